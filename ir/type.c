@@ -1,0 +1,71 @@
+// Interning of types, and shape arithmetic.
+#include "ir/type.h"
+
+const ir_type *ir_intern_type(ir_context *context, const ir_type *type) {
+    int64_t key[2 + 3 * IR_MAX_RANK];
+    size_t length = 0;
+    key[length++] = type->kind | type->element << 4 | type->is_pointer << 12 | type->padding << 13 |
+                    (int64_t)type->sparse_axis << 16;
+    key[length++] = (intptr_t)type->tensor;
+    for (int axis = 0; axis < type->shape.rank; axis++) {
+        key[length++] = type->shape.sizes[axis];
+        if (type->kind != IR_TYPE_TILE) {
+            key[length++] = type->strides[axis];
+            key[length++] = (uint8_t)type->axes[axis];
+        }
+    }
+    void **slot = map_slot(context->memory, &context->types, key, length * sizeof *key);
+    if (!*slot)
+        *slot = arena_copy(context->memory, type, sizeof *type);
+    return *slot;
+}
+
+const ir_type *ir_scalar_type(ir_context *context, scalar_type element) {
+    if (!context->scalars[element])
+        context->scalars[element] = ir_intern_type(context, &(ir_type){.element = element});
+    return context->scalars[element];
+}
+
+const ir_type *ir_tile_type(ir_context *context, scalar_type element, const ir_shape *shape) {
+    return shape->rank ? ir_intern_type(context, &(ir_type){.element = element, .shape = *shape})
+                       : ir_scalar_type(context, element);
+}
+
+const ir_type *ir_pointer_type(ir_context *context, scalar_type element) {
+    return ir_intern_type(context, &(ir_type){.element = element, .is_pointer = true});
+}
+
+const ir_type *ir_token_type(ir_context *context) {
+    return ir_intern_type(context, &(ir_type){.kind = IR_TYPE_TOKEN});
+}
+
+const ir_type *ir_reshaped_type(ir_context *context, const ir_type *tile, const ir_shape *shape) {
+    ir_type type = {.element = tile->element, .is_pointer = tile->is_pointer, .shape = *shape};
+    return ir_intern_type(context, &type);
+}
+
+int64_t ir_shape_lanes(const ir_shape *shape) {
+    int64_t lanes = 1;
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (__builtin_mul_overflow(lanes, shape->sizes[axis], &lanes))
+            return INT64_MAX;
+    return lanes;
+}
+
+bool ir_shape_equal(const ir_shape *a, const ir_shape *b) {
+    return a->rank == b->rank && memcmp(a->sizes, b->sizes, a->rank * sizeof *a->sizes) == 0;
+}
+
+bool ir_shape_join(const ir_shape *a, const ir_shape *b, ir_shape *joined) {
+    ir_shape longer = a->rank >= b->rank ? *a : *b;
+    const ir_shape *shorter = a->rank >= b->rank ? b : a;
+    for (int axis = 0; axis < shorter->rank; axis++) {
+        int64_t *size = &longer.sizes[longer.rank - shorter->rank + axis];
+        if (*size == 1)
+            *size = shorter->sizes[axis];
+        else if (shorter->sizes[axis] != 1 && shorter->sizes[axis] != *size)
+            return false;
+    }
+    *joined = longer;
+    return true;
+}
