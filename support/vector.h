@@ -24,7 +24,7 @@
 
 // Runs the body with `item` pointing at each element in turn.
 #define VECTOR_EACH(item, vector)                                                                  \
-    for (__typeof__((vector).items) item = (vector).items;                                         \
+    for (__typeof__(*(vector).items) *item = (vector).items;                                       \
          item && item < (vector).items + (vector).count; item++)
 
 static inline void *vector_grow(arena *memory, void *items, int count, int *capacity, size_t size) {
