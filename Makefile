@@ -1,32 +1,118 @@
-# Everything generated goes under $(BUILD). `./setup` fills $(TOOLCHAIN).
+# Everything generated goes under $(BUILD). `./setup` fills $(TOOLCHAIN); make installs nothing.
 BUILD ?= build
 TOOLCHAIN ?= .toolchain
 CFLAGS ?= -O2 -g
-REQUIRED_FLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -fPIC -fvisibility=hidden \
+TESTS ?= test
+LIT_FLAGS ?= -sv
+
+VERSION := $(shell cat VERSION)
+SONAME := libctile.so.$(firstword $(subst ., ,$(VERSION)))
+# Where a program linked with libctile.a looks last for the simulator.
+LIBRARY_FOLDER ?= $(abspath $(BUILD)/lib)
+
+REQUIRED_FLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -pthread -fPIC -fvisibility=hidden \
     -ffp-contract=off -I. -I$(BUILD)/gen -isystem $(TOOLCHAIN)/cuda/include \
-    -isystem $(TOOLCHAIN)/dlpack
-LDLIBS = -lm
+    -isystem $(TOOLCHAIN)/dlpack -DCTILE_RELEASE='"$(VERSION)"' \
+    -DCTILE_LIBRARY_FOLDER='"$(LIBRARY_FOLDER)"'
+COMPILE = $(CC) $(REQUIRED_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed $^ -lm -o $@
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
-COMPILER = $(call objects,support parser sema ir ir/analysis ir/passes codegen codegen/bytecode driver)
-TOOLS = $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
+GENERATED := $(patsubst %,$(BUILD)/gen/%.c,$(basename $(notdir $(wildcard lexer/lexer.l parser/parser.y))))
+COMPILER := $(GENERATED:$(BUILD)/%.c=$(BUILD)/obj/%.o) $(call objects,support lexer parser sema \
+    ir ir/analysis ir/passes codegen codegen/bytecode driver runner)
+RUNTIME := $(call objects,runtime)
+SIMULATOR := $(call objects,sim)
 
-all: $(BUILD)/obj/compiler.a $(TOOLS)
+PROGRAMS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
+UNIT_TESTS := $(patsubst test/unit/%.c,$(BUILD)/unit/%,$(wildcard test/unit/*.c))
+# There is no libctile.so here, so that -lctile gives a program that runs from anywhere.
+LIBRARIES := $(BUILD)/lib/libctile.a $(if $(RUNTIME),$(BUILD)/lib/$(SONAME)) \
+    $(if $(SIMULATOR),$(BUILD)/lib/libctile-sim.so)
+HEADERS := $(patsubst runtime/%,$(BUILD)/include/%,$(wildcard runtime/ctile.h runtime/abi.h)) \
+    $(BUILD)/include/dlpack/dlpack.h
+# ctilec finds these from its own path, here and once installed.
+LINKS := $(BUILD)/libexec/ctile/cuda $(BUILD)/share/ctile/kernels
 
-$(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
-	$(CC) $(REQUIRED_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+all: $(BUILD)/obj/compiler.a $(PROGRAMS) $(LIBRARIES) $(HEADERS) $(LINKS)
+unit-tests: $(UNIT_TESTS)
 
-$(BUILD)/obj/compiler.a: $(COMPILER)
-	$(RM) $@ && $(AR) qcs $@ $^
-
-$(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(BUILD)/obj/compiler.a
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
+test: all unit-tests
+	$(TOOLCHAIN)/bin/python test/run.py -Dbuild=$(BUILD) -Dtoolchain=$(TOOLCHAIN) \
+	    -Dcflags='$(filter -fsanitize% -fno-sanitize%,$(CFLAGS))' $(LIT_FLAGS) $(TESTS)
 
 clean:
 	$(RM) -r $(BUILD)
 
-.PHONY: all clean
+prerequisites:
+	@missing=; \
+	for tool in flex bison; do command -v $$tool >/dev/null || missing="$$missing $$tool"; done; \
+	echo '#include <xxhash.h>' | $(CC) $(CPPFLAGS) -E - >/dev/null 2>&1 || \
+	    missing="$$missing xxhash.h"; \
+	for header in cuda/include/cuda.h dlpack/dlpack/dlpack.h; do \
+	    test -f $(TOOLCHAIN)/$$header || missing="$$missing $(TOOLCHAIN)/$$header"; done; \
+	test -z "$$missing" || { echo "Missing:$$missing. Run ./setup to install them." >&2; exit 1; }
+
+$(BUILD)/gen/lexer.c $(BUILD)/gen/lexer.h &: lexer/lexer.l | prerequisites
+	@mkdir -p $(@D)
+	flex --header-file=$(BUILD)/gen/lexer.h -o $(BUILD)/gen/lexer.c $<
+
+$(BUILD)/gen/parser.c $(BUILD)/gen/parser.h &: parser/parser.y | prerequisites
+	@mkdir -p $(@D)
+	bison -Wall --defines=$(BUILD)/gen/parser.h -o $(BUILD)/gen/parser.c $<
+
+$(BUILD)/obj/gen/%.o: $(BUILD)/gen/%.c | $(GENERATED)
+	@mkdir -p $(@D)
+	$(COMPILE)
+
+$(BUILD)/obj/%.o: %.c VERSION | prerequisites $(GENERATED)
+	@mkdir -p $(@D)
+	$(COMPILE)
+
+# The simulator's loops over lanes are the only hot code that gains from vectorising.
+$(SIMULATOR): REQUIRED_FLAGS += -ftree-vectorize -fno-math-errno
+
+$(BUILD)/obj/compiler.a: $(COMPILER)
+$(BUILD)/obj/simulator.a: $(SIMULATOR)
+$(BUILD)/lib/libctile.a: $(RUNTIME)
+$(BUILD)/obj/compiler.a $(BUILD)/obj/simulator.a $(BUILD)/lib/libctile.a:
+	@mkdir -p $(@D)
+	$(RM) $@ && $(AR) qcsD $@ $^
+
+$(BUILD)/lib/libctile.so.$(VERSION): $(RUNTIME)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-soname,$(SONAME),-rpath,'$$ORIGIN'
+
+$(BUILD)/lib/$(SONAME): $(BUILD)/lib/libctile.so.$(VERSION)
+	ln -sf $(<F) $@
+
+$(BUILD)/lib/libctile-sim.so: $(SIMULATOR) $(BUILD)/obj/compiler.a
+	@mkdir -p $(@D)
+	$(LINK) -shared
+
+$(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(BUILD)/obj/compiler.a $(BUILD)/lib/libctile.a
+	@mkdir -p $(@D)
+	$(LINK) -Wl,-rpath,'$$ORIGIN/../lib'
+
+$(BUILD)/unit/%: $(BUILD)/obj/test/unit/%.o $(BUILD)/obj/simulator.a $(BUILD)/obj/compiler.a \
+    $(BUILD)/lib/libctile.a
+	@mkdir -p $(@D)
+	$(LINK) -Wl,-rpath,'$$ORIGIN/../lib'
+
+$(BUILD)/include/%.h: runtime/%.h
+	install -Dm644 $< $@
+
+$(BUILD)/include/dlpack/dlpack.h: | prerequisites
+	install -Dm644 $(TOOLCHAIN)/dlpack/dlpack/dlpack.h $@
+
+$(BUILD)/libexec/ctile/cuda: | prerequisites
+	mkdir -p $(@D) && ln -sfnr $(TOOLCHAIN)/cuda $@
+
+$(BUILD)/share/ctile/kernels:
+	mkdir -p $(@D) && ln -sfnr kernels $@
+
+.PHONY: all unit-tests test clean prerequisites
 .SECONDARY:
+.DELETE_ON_ERROR:
+.SUFFIXES:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,68 @@
+"""The suite's settings: where the tools are, substitutions, and features that tests may require."""
+
+import ctypes
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import lit.formats
+
+tests = Path(__file__).resolve().parent
+root = tests.parent
+build = Path(lit_config.params.get("build", root / "build")).absolute()
+toolchain = Path(lit_config.params.get("toolchain", root / ".toolchain")).absolute()
+sanitizers = lit_config.params.get("cflags", "")
+
+
+def has_gpu():
+    try:
+        return ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
+    except OSError:
+        return False
+
+
+config.name = "ctilec"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".tile", ".test", ".c", ".cpp"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(tests)
+config.test_exec_root = str(build / "test")
+
+folders = [build / "bin", toolchain / "bin", toolchain / "cuda/bin", "/usr/lib/llvm-19/bin"]
+path = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
+device = os.environ.get("CTILE_DEVICE") or ("gpu" if has_gpu() else "sim")
+config.environment.update(
+    PATH=path,
+    PYTHONPATH=os.pathsep.join(filter(None, [str(tests), os.environ.get("PYTHONPATH")])),
+    PYTHONPYCACHEPREFIX=str(build / "pycache"),
+    CTILE_BUILD=str(build),
+    CTILE_CACHE=str(build / "test/cache"),
+    CTILE_CFLAGS=sanitizers,
+    CTILE_DEVICE=device,
+    # No test takes a sanitizer's report for one of the tools' own failures.
+    ASAN_OPTIONS="abort_on_error=1",
+    UBSAN_OPTIONS="abort_on_error=1:halt_on_error=1:print_stacktrace=1",
+)
+if "CTILE_ARCH" in os.environ:
+    config.environment["CTILE_ARCH"] = os.environ["CTILE_ARCH"]
+
+config.available_features.add(device)
+config.available_features.update(
+    tool for tool in ("tileiras", "c++", "cmake", "ninja", "nvcc") if shutil.which(tool, path=path)
+)
+if sanitizers:
+    config.available_features.add("sanitizers")
+
+host_flags = f"-Wall -Wextra -Werror {sanitizers} -I{build}/include"
+config.substitutions += [
+    ("%cc", f"cc {host_flags}"),
+    ("%cxx", f"c++ {host_flags}"),
+    ("%libctile", f"-L{build}/lib -lctile -Wl,-rpath,{build}/lib -lm"),
+    ("%arch", "--arch sim" if device == "sim" else ""),
+    (r"%exits (\d+)", rf"sh {tests}/Inputs/exits.sh \1"),
+    ("%python", sys.executable),
+    ("%unit", f"{build}/unit/%{{s:stem}}"),
+    ("%build", str(build)),
+    ("%root", str(root)),
+]
