@@ -41,6 +41,11 @@ test: all unit-tests
 	$(TOOLCHAIN)/bin/python test/run.py -Dbuild=$(BUILD) -Dtoolchain=$(TOOLCHAIN) \
 	    -Dcflags='$(filter -fsanitize% -fno-sanitize%,$(CFLAGS))' $(LIT_FLAGS) $(TESTS)
 
+# Records the value tests, for `python3 build/values/run.py` on a machine with a GPU.
+gpu-tests: all
+	$(TOOLCHAIN)/bin/python test/harness/record.py --build $(BUILD) --output $(BUILD)/values \
+	    --bundle test
+
 clean:
 	$(RM) -r $(BUILD)
 
@@ -111,7 +116,7 @@ $(BUILD)/libexec/ctile/cuda: | prerequisites
 $(BUILD)/share/ctile/kernels:
 	mkdir -p $(@D) && ln -sfnr kernels $@
 
-.PHONY: all unit-tests test clean prerequisites
+.PHONY: all unit-tests test gpu-tests clean prerequisites
 .SECONDARY:
 .DELETE_ON_ERROR:
 .SUFFIXES:

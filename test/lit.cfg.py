@@ -3,6 +3,7 @@
 import ctypes
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -24,8 +25,8 @@ def has_gpu():
 
 config.name = "ctilec"
 config.test_format = lit.formats.ShTest()
-config.suffixes = [".tile", ".test", ".c", ".cpp"]
-config.excludes = ["Inputs"]
+config.suffixes = [".tile", ".test", ".c", ".cpp", ".py"]
+config.excludes = ["Inputs", "harness", "lit.cfg.py", "run.py"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test")
 
@@ -55,13 +56,19 @@ if sanitizers:
     config.available_features.add("sanitizers")
 
 host_flags = f"-Wall -Wextra -Werror {sanitizers} -I{build}/include"
+python = sys.executable
+if "address" in sanitizers:
+    # Python can only load a sanitized library if the sanitizer's own comes first.
+    asan = subprocess.getoutput("cc -print-file-name=libasan.so")
+    python = f"env LD_PRELOAD={asan} ASAN_OPTIONS=abort_on_error=1:detect_leaks=0 {python}"
 config.substitutions += [
+    ("%values", f"{python} {tests}/harness/record.py --build {build} --output %t"),
     ("%cc", f"cc {host_flags}"),
     ("%cxx", f"c++ {host_flags}"),
     ("%libctile", f"-L{build}/lib -lctile -Wl,-rpath,{build}/lib -lm"),
     ("%arch", "--arch sim" if device == "sim" else ""),
     (r"%exits (\d+)", rf"sh {tests}/Inputs/exits.sh \1"),
-    ("%python", sys.executable),
+    ("%python", python),
     ("%unit", f"{build}/unit/%{{s:stem}}"),
     ("%build", str(build)),
     ("%root", str(root)),
