@@ -69,3 +69,18 @@ bool ir_shape_join(const ir_shape *a, const ir_shape *b, ir_shape *joined) {
     *joined = longer;
     return true;
 }
+
+bool ir_shape_match_axes(const ir_shape *from, const ir_shape *to, int8_t *places) {
+    int place = 0;
+    for (int axis = 0; axis < from->rank; axis++) {
+        places[axis] = -1;
+        if (from->sizes[axis] == 1)
+            continue;
+        while (place < to->rank && to->sizes[place] == 1)
+            place++;
+        if (place == to->rank || to->sizes[place] != from->sizes[axis])
+            return false;
+        places[axis] = (int8_t)place++;
+    }
+    return ir_shape_lanes(from) == ir_shape_lanes(to);
+}

@@ -64,5 +64,8 @@ int64_t ir_shape_lanes(const ir_shape *shape);
 bool ir_shape_equal(const ir_shape *a, const ir_shape *b);
 // NumPy's broadcasting. False when the shapes do not agree.
 bool ir_shape_join(const ir_shape *a, const ir_shape *b, ir_shape *joined);
+// True when the shapes differ only by axes of length 1. Then `places` says where each axis of
+// `from` went, with -1 for those of length 1.
+bool ir_shape_match_axes(const ir_shape *from, const ir_shape *to, int8_t *places);
 
 #endif
