@@ -41,9 +41,9 @@ test: all unit-tests
 	$(TOOLCHAIN)/bin/python test/run.py -Dbuild=$(BUILD) -Dtoolchain=$(TOOLCHAIN) \
 	    -Dcflags='$(filter -fsanitize% -fno-sanitize%,$(CFLAGS))' $(LIT_FLAGS) $(TESTS)
 
-# Records the value tests, for `python3 build/values/run.py` on a machine with a GPU.
+# Records the value tests, for `python3 build/values` on a machine with a GPU.
 gpu-tests: all
-	$(TOOLCHAIN)/bin/python test/harness/record.py --build $(BUILD) --output $(BUILD)/values \
+	PYTHONPATH=test $(TOOLCHAIN)/bin/python -m harness --build $(BUILD) --output $(BUILD)/values \
 	    --bundle test
 
 clean:

@@ -26,7 +26,7 @@ def has_gpu():
 config.name = "ctilec"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".tile", ".test", ".c", ".cpp", ".py"]
-config.excludes = ["Inputs", "harness", "lit.cfg.py", "run.py"]
+config.excludes = ["Inputs", "harness", "lit.cfg.py", "replay"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test")
 
@@ -62,7 +62,7 @@ if "address" in sanitizers:
     asan = subprocess.getoutput("cc -print-file-name=libasan.so")
     python = f"env LD_PRELOAD={asan} ASAN_OPTIONS=abort_on_error=1:detect_leaks=0 {python}"
 config.substitutions += [
-    ("%values", f"{python} {tests}/harness/record.py --build {build} --output %t"),
+    ("%values", f"{python} -m harness --build {build} --output %t"),
     ("%cc", f"cc {host_flags}"),
     ("%cxx", f"c++ {host_flags}"),
     ("%libctile", f"-L{build}/lib -lctile -Wl,-rpath,{build}/lib -lm"),
