@@ -7,13 +7,10 @@ LIT_FLAGS ?= -sv
 
 VERSION := $(shell cat VERSION)
 SONAME := libctile.so.$(firstword $(subst ., ,$(VERSION)))
-# Where a program linked with libctile.a looks last for the simulator.
-LIBRARY_FOLDER ?= $(abspath $(BUILD)/lib)
 
 REQUIRED_FLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -pthread -fPIC -fvisibility=hidden \
     -ffp-contract=off -I. -I$(BUILD)/gen -isystem $(TOOLCHAIN)/cuda/include \
-    -isystem $(TOOLCHAIN)/dlpack -DCTILE_RELEASE='"$(VERSION)"' \
-    -DCTILE_LIBRARY_FOLDER='"$(LIBRARY_FOLDER)"'
+    -isystem $(TOOLCHAIN)/dlpack -DCTILE_RELEASE='"$(VERSION)"'
 COMPILE = $(CC) $(REQUIRED_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed $^ -lm -o $@
 
@@ -29,8 +26,7 @@ UNIT_TESTS := $(patsubst test/unit/%.c,$(BUILD)/unit/%,$(wildcard test/unit/*.c)
 # There is no libctile.so here, so that -lctile gives a program that runs from anywhere.
 LIBRARIES := $(BUILD)/lib/libctile.a $(if $(RUNTIME),$(BUILD)/lib/$(SONAME)) \
     $(if $(SIMULATOR),$(BUILD)/lib/libctile-sim.so)
-HEADERS := $(patsubst runtime/%,$(BUILD)/include/%,$(wildcard runtime/ctile.h runtime/abi.h)) \
-    $(BUILD)/include/dlpack/dlpack.h
+HEADERS := $(addprefix $(BUILD)/include/,ctile.h ctile/abi.h dlpack/dlpack.h)
 # ctilec finds these from its own path, here and once installed.
 LINKS := $(BUILD)/libexec/ctile/cuda $(BUILD)/share/ctile/kernels
 
@@ -86,7 +82,7 @@ $(BUILD)/obj/compiler.a $(BUILD)/obj/simulator.a $(BUILD)/lib/libctile.a:
 
 $(BUILD)/lib/libctile.so.$(VERSION): $(RUNTIME)
 	@mkdir -p $(@D)
-	$(LINK) -shared -Wl,-soname,$(SONAME),-rpath,'$$ORIGIN'
+	$(LINK) -shared -Wl,-soname,$(SONAME)
 
 $(BUILD)/lib/$(SONAME): $(BUILD)/lib/libctile.so.$(VERSION)
 	ln -sf $(<F) $@
@@ -95,16 +91,29 @@ $(BUILD)/lib/libctile-sim.so: $(SIMULATOR) $(BUILD)/obj/compiler.a
 	@mkdir -p $(@D)
 	$(LINK) -shared
 
+# libctile carries the simulator inside it, so that a program finds it wherever it runs.
+ifneq ($(SIMULATOR),)
+$(BUILD)/obj/simulator.so: $(BUILD)/lib/libctile-sim.so
+	strip --strip-debug $< -o $@
+
+$(BUILD)/obj/runtime/simulator.o: $(BUILD)/obj/simulator.so
+$(BUILD)/obj/runtime/simulator.o: private REQUIRED_FLAGS += \
+    -DCTILE_SIMULATOR_FILE='"$(BUILD)/obj/simulator.so"'
+endif
+
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(BUILD)/obj/compiler.a $(BUILD)/lib/libctile.a
 	@mkdir -p $(@D)
-	$(LINK) -Wl,-rpath,'$$ORIGIN/../lib'
+	$(LINK)
 
 $(BUILD)/unit/%: $(BUILD)/obj/test/unit/%.o $(BUILD)/obj/simulator.a $(BUILD)/obj/compiler.a \
     $(BUILD)/lib/libctile.a
 	@mkdir -p $(@D)
-	$(LINK) -Wl,-rpath,'$$ORIGIN/../lib'
+	$(LINK)
 
-$(BUILD)/include/%.h: runtime/%.h
+$(BUILD)/include/ctile.h: runtime/ctile.h
+	install -Dm644 $< $@
+
+$(BUILD)/include/ctile/abi.h: runtime/abi.h
 	install -Dm644 $< $@
 
 $(BUILD)/include/dlpack/dlpack.h: | prerequisites

@@ -65,7 +65,7 @@ config.substitutions += [
     ("%values", f"{python} -m harness --build {build} --output %t"),
     ("%cc", f"cc {host_flags}"),
     ("%cxx", f"c++ {host_flags}"),
-    ("%libctile", f"-L{build}/lib -lctile -Wl,-rpath,{build}/lib -lm"),
+    ("%libctile", f"-L{build}/lib -lctile -lm"),
     ("%arch", "--arch sim" if device == "sim" else ""),
     (r"%exits (\d+)", rf"sh {tests}/Inputs/exits.sh \1"),
     ("%python", python),

@@ -1,0 +1,9 @@
+// Carries out one ctilec command.
+#ifndef DRIVER_COMPILE_H
+#define DRIVER_COMPILE_H
+
+#include "driver/options.h"
+
+driver_status compile_command(arena *memory, const ctilec_options *options);
+
+#endif

@@ -1,0 +1,205 @@
+// A pool of child processes. Each leads a process group, so that stopping it stops its children.
+#include "driver/process.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "driver/interrupts.h"
+
+driver_status workspace_open(arena *memory, bool verbose, workspace *space) {
+    interrupts_hold();
+    const char *parent = path_temporary_folder();
+    char *folder = arena_format(memory, "%s/ctile-XXXXXX", parent);
+    *space = (workspace){.memory = memory, .folder = mkdtemp(folder), .verbose = verbose};
+    if (space->folder)
+        return DRIVER_OK;
+    driver_fail(DRIVER_BAD_TOOLCHAIN, "cannot make a temporary folder in '%s': %m", parent);
+    driver_note("set TMPDIR to a writable folder");
+    interrupts_release();
+    return DRIVER_BAD_TOOLCHAIN;
+}
+
+char *workspace_path(workspace *space, const char *suffix) {
+    return arena_format(space->memory, "%s/%d%s", space->folder, space->file_count++, suffix);
+}
+
+driver_status workspace_write(const char *path, file_bytes contents) {
+    if (file_write(path, contents))
+        return DRIVER_OK;
+    return driver_fail(DRIVER_BAD_TOOLCHAIN, "cannot write the temporary file '%s': %m", path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void workspace_close(workspace *space) {
+    nftw(space->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    interrupts_release();
+}
+
+void process_add_words(arena *memory, process_words *words, const char *const *added) {
+    for (; *added; added++)
+        VECTOR_PUSH(memory, words, *added);
+}
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static bool names_variable(const process_words *changes, const char *variable) {
+    size_t length = strcspn(variable, "=");
+    VECTOR_EACH (change, *changes)
+        if (strcspn(*change, "=") == length && memcmp(*change, variable, length) == 0)
+            return true;
+    return false;
+}
+
+static char **terminated(arena *memory, const process_words *words) {
+    char **copy = ARENA_ARRAY(memory, char *, words->count + 1);
+    for (int i = 0; i < words->count; i++)
+        copy[i] = (char *)words->items[i];
+    return copy;
+}
+
+static char **child_environment(workspace *space, const process *child) {
+    arena *memory = space->memory;
+    process_words changes = {0}, variables = {0};
+    VECTOR_EACH (change, child->environment)
+        VECTOR_PUSH(memory, &changes, *change);
+    // A child that is killed cannot remove its own temporary files.
+    VECTOR_PUSH(memory, &changes, arena_format(memory, "TMPDIR=%s", space->folder));
+    for (char **variable = environ; *variable; variable++)
+        if (!names_variable(&changes, *variable))
+            VECTOR_PUSH(memory, &variables, *variable);
+    VECTOR_EACH (change, changes)
+        if (strchr(*change, '='))
+            VECTOR_PUSH(memory, &variables, *change);
+    return terminated(memory, &variables);
+}
+
+static void start(workspace *space, process *child) {
+    if (space->verbose)
+        fprintf(stderr, "%s\n", process_command_line(space->memory, &child->arguments));
+    child->log = workspace_path(space, ".log");
+    child->deadline = now() + child->time_limit;
+
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, child->log, O_WRONLY | O_CREAT, 0600);
+    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+    sigset_t no_signals;
+    sigemptyset(&no_signals);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &no_signals);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+
+    char **arguments = terminated(space->memory, &child->arguments);
+    child->code = posix_spawnp(&child->id, child->arguments.items[0], &files, &attributes,
+                               arguments, child_environment(space, child));
+    if (child->code) {
+        child->id = 0;
+        child->end = PROCESS_UNSTARTABLE;
+    }
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+}
+
+// Until the leader is reaped, no other process can take its group's number.
+static void stop(process *child) {
+    kill(-child->id, SIGKILL);
+    waitpid(child->id, NULL, 0);
+    child->id = 0;
+}
+
+static void check_for_end(process *child) {
+    siginfo_t ending = {0};
+    waitid(P_PID, (id_t)child->id, &ending, WEXITED | WNOHANG | WNOWAIT);
+    if (ending.si_pid) {
+        child->end = ending.si_code == CLD_EXITED ? PROCESS_EXITED : PROCESS_KILLED;
+        child->code = ending.si_status;
+    } else if (now() > child->deadline) {
+        child->end = PROCESS_TIMED_OUT;
+    }
+    if (child->end != PROCESS_UNFINISHED)
+        stop(child);
+}
+
+bool process_run(workspace *space, process *processes, int count, int parallel) {
+    signal(SIGCHLD, SIG_DFL); // if our parent had it ignored, there would be no exit statuses
+    int started = 0, succeeded = 0;
+    bool failed = false;
+    while (succeeded < count && !failed && !interrupts_pending()) {
+        while (started < count && started - succeeded < parallel)
+            start(space, &processes[started++]);
+        interrupts_wait();
+        succeeded = 0;
+        for (process *child = processes; child < processes + started; child++) {
+            if (child->id)
+                check_for_end(child);
+            succeeded += process_succeeded(child);
+            failed |= child->end != PROCESS_UNFINISHED && !process_succeeded(child);
+        }
+    }
+    for (process *child = processes; child < processes + started; child++)
+        if (child->id)
+            stop(child);
+    return succeeded == count;
+}
+
+const char *process_output(arena *memory, const process *child) {
+    file_bytes output;
+    return child->log && file_read(memory, child->log, &output) ? output.data : "";
+}
+
+const char *process_describe_end(arena *memory, const process *child) {
+    switch (child->end) {
+    case PROCESS_EXITED: return arena_format(memory, "exited with status %d", child->code);
+    case PROCESS_KILLED:
+        return arena_format(memory, "%s (%s)",
+                            child->code == SIGKILL || child->code == SIGTERM ? "was killed"
+                                                                             : "crashed",
+                            strsignal(child->code));
+    case PROCESS_TIMED_OUT: return arena_format(memory, "timed out after %d s", child->time_limit);
+    case PROCESS_UNSTARTABLE:
+        return arena_format(memory, "could not be started (%s)", strerror(child->code));
+    case PROCESS_UNFINISHED: break;
+    }
+    return "was interrupted";
+}
+
+static void print_quoted(FILE *out, const char *word) {
+    if (*word && !word[strcspn(word, " \t\n!\"#$&'()*;<>?[\\]^`{|}~")]) {
+        fputs(word, out);
+        return;
+    }
+    fputc('\'', out);
+    for (; *word; word++)
+        if (*word == '\'')
+            fputs("'\\''", out);
+        else
+            fputc(*word, out);
+    fputc('\'', out);
+}
+
+const char *process_command_line(arena *memory, const process_words *arguments) {
+    file_buffer line;
+    FILE *out = file_buffer_open(&line);
+    for (int i = 0; i < arguments->count; i++) {
+        fputs(i ? " " : "", out);
+        print_quoted(out, arguments->items[i]);
+    }
+    return file_buffer_close(memory, &line).data;
+}

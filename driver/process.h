@@ -1,0 +1,67 @@
+// Runs other programs, several at once, with no shell, each under a time limit.
+#ifndef DRIVER_PROCESS_H
+#define DRIVER_PROCESS_H
+
+#include <sys/types.h>
+
+#include "driver/files.h"
+#include "driver/status.h"
+#include "support/vector.h"
+
+// A private folder for the children's files. Interrupts are held from opening to closing.
+typedef struct {
+    arena *memory;
+    const char *folder;
+    int file_count;
+    bool verbose; // prints each command
+} workspace;
+
+driver_status workspace_open(arena *memory, bool verbose, workspace *space);
+// A new path in the folder.
+char *workspace_path(workspace *space, const char *suffix);
+driver_status workspace_write(const char *path, file_bytes contents);
+// Removes the folder with all in it. After an interrupt, this does not return.
+void workspace_close(workspace *space);
+
+typedef enum {
+    PROCESS_UNFINISHED, // never started, or stopped for another's failure or an interrupt
+    PROCESS_EXITED,     // `code` is the status
+    PROCESS_KILLED,     // `code` is the signal
+    PROCESS_TIMED_OUT,
+    PROCESS_UNSTARTABLE, // `code` is an errno
+} process_end;
+
+typedef VECTOR(const char *) process_words;
+
+typedef struct {
+    process_words arguments;
+    process_words environment; // "NAME=VALUE" sets a variable, and "NAME" unsets it
+    int time_limit;            // in seconds
+
+    process_end end;
+    int code;
+    const char *log; // the file that holds its standard output and error
+    pid_t id;        // while it runs
+    double deadline;
+} process;
+
+#define PROCESS_ADD(memory, words, ...)                                                            \
+    process_add_words(memory, words, (const char *[]){__VA_ARGS__, NULL})
+void process_add_words(arena *memory, process_words *words, const char *const *added);
+
+// Starts them in order, `parallel` at a time, and stops them all at the first failure or an
+// interrupt. True if all succeeded. No child, and no child of theirs, outlives the call.
+bool process_run(workspace *space, process *processes, int count, int parallel);
+
+static inline bool process_succeeded(const process *child) {
+    return child->end == PROCESS_EXITED && child->code == 0;
+}
+
+// What it printed.
+const char *process_output(arena *memory, const process *child);
+// How it ended, as in "crashed (Segmentation fault)".
+const char *process_describe_end(arena *memory, const process *child);
+// Its arguments, quoted for pasting into a shell.
+const char *process_command_line(arena *memory, const process_words *arguments);
+
+#endif

@@ -1,0 +1,31 @@
+// Turns low-level functions into cubins with tileiras: in parallel, and through the cache.
+#ifndef DRIVER_TILEIRAS_H
+#define DRIVER_TILEIRAS_H
+
+#include "codegen/bytecode/bytecode.h"
+#include "driver/files.h"
+#include "driver/status.h"
+
+typedef struct {
+    const char *path; // NULL looks for it
+    int jobs;         // how many run at once
+    int time_limit;   // in seconds, for up to eight functions
+    bool line_info;
+    bool verbose;
+} tileiras_options;
+
+// One cubin.
+typedef struct {
+    bytecode_functions functions;
+    int architecture;
+    bool wants_remarks;
+
+    file_bytes cubin;   // defines every function
+    file_bytes remarks; // tileiras's YAML
+} tileiras_job;
+
+// On a failure, says whose fault it is, and keeps a reproducer.
+driver_status tileiras_run(arena *memory, const tileiras_options *options, tileiras_job *jobs,
+                           int count);
+
+#endif
