@@ -52,6 +52,7 @@ typedef struct {
     uint8_t rank; /* 0 for a scalar */
     bool is_writable;
     uint8_t packed_bits, packed_axis; /* 0 bits unless packed */
+    bool has_signed_fields;
     uint16_t alias_class;             /* an output may be an input of its own class */
     uint16_t strides;                 /* the slot of its first stride */
 } ctile_parameter;
@@ -69,23 +70,27 @@ typedef struct {
 
 typedef enum {
     CTILE_STEP_END,
-    /* These end the program unless they hold. `result` is an index into the messages. */
+    /* These end the program unless they hold. In a header, `result` is the index of a message; in a
+     * variant, of the next variant that is worth trying. */
     CTILE_STEP_TEST,       /* a != 0 */
     CTILE_STEP_TEST_EQ,    /* a == b */
     CTILE_STEP_TEST_LT,    /* a < b */
     CTILE_STEP_TEST_LE,    /* a <= b */
     CTILE_STEP_TEST_CLEAR, /* (a & b) == 0 */
-    /* Signed integers of `type`. With CTILE_STEP_CHECKED, overflow ends the program. */
+    /* Quick forms of CTILE_STEP_APPLY, for integers. The first three take an i32 or an i64. */
     CTILE_STEP_ADD,
     CTILE_STEP_SUB,
     CTILE_STEP_MUL,
     CTILE_STEP_DIV,
     CTILE_STEP_CEIL_DIV,
+    CTILE_STEP_REM,
     CTILE_STEP_MIN,
     CTILE_STEP_MAX,
     CTILE_STEP_AND,
     CTILE_STEP_OR,
+    CTILE_STEP_XOR,
     CTILE_STEP_EQ,
+    CTILE_STEP_NE,
     CTILE_STEP_LT,
     CTILE_STEP_LE,
     CTILE_STEP_SELECT,  /* c ? a : b */
@@ -94,6 +99,7 @@ typedef enum {
     CTILE_STEP_APPLY    /* the scalar_op c, on operands of `type` */
 } ctile_step_code;
 
+/* When a checked step overflows, it ends the program. */
 enum { CTILE_STEP_SIGNED = 1, CTILE_STEP_CHECKED = 2 };
 
 typedef struct {
@@ -146,7 +152,7 @@ typedef struct {
     const uint16_t *shapes;      /* a slot for each stride's axis; a packed one counts values */
     const uint16_t *grid;        /* a slot for each axis of the logical grid */
     const ctile_variant *variants;
-    uint16_t constant_count, grid_rank, variant_count;
+    uint16_t constant_count, message_count, grid_rank, variant_count;
 } ctile_alternative;
 
 typedef struct {

@@ -1,0 +1,233 @@
+// Chooses a step for each host op. Slots hold integers sign-extended, so widening and the pointer
+// casts need no step, and signed comparisons need no type.
+#include "codegen/host_program.h"
+
+#include "runtime/types.h"
+
+host_program host_program_create(arena *memory, const ir_function *host, int parameter_count,
+                                 int constant_count) {
+    host_program program = {.memory = memory,
+                            .first_constant = parameter_count,
+                            .next_slot = parameter_count + constant_count,
+                            .slot_count = parameter_count + constant_count,
+                            .slots = ARENA_ARRAY(memory, int, host->value_count)};
+    for (int i = 0; i < parameter_count; i++)
+        program.slots[host->body.arguments.items[i]->id] = i + 1;
+    return program;
+}
+
+uint16_t host_program_constant(host_program *program, int64_t number) {
+    void **slot = map_slot(program->memory, &program->constant_slots, &number, sizeof number);
+    if (!*slot) {
+        *slot = (void *)(intptr_t)(program->first_constant + program->constants.count);
+        VECTOR_PUSH(program->memory, &program->constants, number);
+    }
+    return (uint16_t)(intptr_t)*slot;
+}
+
+static uint16_t new_slot(host_program *program) {
+    if (program->next_slot == program->slot_count)
+        program->slot_count++;
+    return program->next_slot++;
+}
+
+static uint16_t remember(host_program *program, ir_value *value, uint16_t slot) {
+    program->slots[value->id] = slot + 1;
+    VECTOR_PUSH(program->memory, &program->computed, value);
+    return slot;
+}
+
+uint16_t host_program_reserve(host_program *program, ir_value *value) {
+    return remember(program, value, new_slot(program));
+}
+
+static uint16_t emit(host_program *program, ctile_step step) {
+    step.result = new_slot(program);
+    VECTOR_PUSH(program->memory, &program->steps, step);
+    return step.result;
+}
+
+static scalar_type slot_type(const ir_value *value) {
+    return value->type->is_pointer ? SCALAR_I64 : value->type->element;
+}
+
+static ctile_step_code quick_code(scalar_op operation, scalar_type type, bool is_signed) {
+    bool is_word = type == SCALAR_I32 || type == SCALAR_I64, is_ordered = is_word && is_signed;
+    switch (scalar_is_float(type) ? SCALAR_NONE : operation) {
+    case SCALAR_ADD: return is_word ? CTILE_STEP_ADD : CTILE_STEP_APPLY;
+    case SCALAR_SUB: return is_word ? CTILE_STEP_SUB : CTILE_STEP_APPLY;
+    case SCALAR_MUL: return is_word ? CTILE_STEP_MUL : CTILE_STEP_APPLY;
+    case SCALAR_DIV:
+    case SCALAR_FLOOR_DIV: return is_word ? CTILE_STEP_DIV : CTILE_STEP_APPLY;
+    case SCALAR_CEIL_DIV: return is_word ? CTILE_STEP_CEIL_DIV : CTILE_STEP_APPLY;
+    case SCALAR_REM: return is_word ? CTILE_STEP_REM : CTILE_STEP_APPLY;
+    case SCALAR_MIN: return is_ordered ? CTILE_STEP_MIN : CTILE_STEP_APPLY;
+    case SCALAR_MAX: return is_ordered ? CTILE_STEP_MAX : CTILE_STEP_APPLY;
+    case SCALAR_LT: return is_ordered ? CTILE_STEP_LT : CTILE_STEP_APPLY;
+    case SCALAR_LE: return is_ordered ? CTILE_STEP_LE : CTILE_STEP_APPLY;
+    case SCALAR_AND: return CTILE_STEP_AND;
+    case SCALAR_OR: return CTILE_STEP_OR;
+    case SCALAR_XOR: return CTILE_STEP_XOR;
+    case SCALAR_EQ: return CTILE_STEP_EQ;
+    case SCALAR_NE: return CTILE_STEP_NE;
+    default: return CTILE_STEP_APPLY;
+    }
+}
+
+// The step for an arithmetic op, with its operands computed, but with no result yet.
+static ctile_step arithmetic_step(host_program *program, const ir_op *op) {
+    scalar_op operation = ir_scalar_op(op);
+    scalar_type type = slot_type(ir_operand(op, 0));
+    bool is_signed = op->attributes.is_signed;
+    uint16_t a = host_program_value(program, ir_operand(op, 0));
+    uint16_t b = host_program_value(program, ir_operand(op, op->operands.count - 1));
+    if (operation == SCALAR_GT || operation == SCALAR_GE) {
+        operation = operation == SCALAR_GT ? SCALAR_LT : SCALAR_LE;
+        uint16_t first = a;
+        a = b;
+        b = first;
+    } else if (op->code == IR_NEGI) {
+        operation = SCALAR_SUB;
+        a = host_program_constant(program, 0);
+    }
+    bool is_unsigned_division = op->code == IR_DIVI && !is_signed;
+    bool is_checked = program->is_checked && !scalar_is_float(type) && !is_unsigned_division;
+    return (ctile_step){
+        .code = quick_code(operation, type, is_signed),
+        .type = type,
+        .flags = (is_signed ? CTILE_STEP_SIGNED : 0) | (is_checked ? CTILE_STEP_CHECKED : 0),
+        .a = a,
+        .b = b,
+        .c = operation};
+}
+
+static uint16_t convert(host_program *program, const ir_op *op) {
+    scalar_type from = slot_type(ir_operand(op, 0)), to = slot_type(ir_result(op));
+    bool is_signed = op->attributes.is_signed;
+    uint16_t a = host_program_value(program, ir_operand(op, 0));
+    if (op->code == IR_EXTI && is_signed != (from == SCALAR_I1))
+        return a;
+    if (op->code == IR_TRUNCI && to == SCALAR_I32)
+        return emit(program, (ctile_step){.code = CTILE_STEP_ADD,
+                                          .type = to,
+                                          .a = a,
+                                          .b = host_program_constant(program, 0)});
+    if (op->code == IR_BITCAST)
+        return emit(program, (ctile_step){.code = CTILE_STEP_BITCAST, .type = to, .a = a});
+    return emit(program, (ctile_step){.code = CTILE_STEP_CONVERT,
+                                      .type = from,
+                                      .flags = is_signed ? CTILE_STEP_SIGNED : 0,
+                                      .a = a,
+                                      .c = to});
+}
+
+static uint16_t select_value(host_program *program, const ir_op *op) {
+    ctile_step step = {.code = CTILE_STEP_SELECT};
+    step.c = host_program_value(program, ir_operand(op, 0));
+    step.a = host_program_value(program, ir_operand(op, 1));
+    step.b = host_program_value(program, ir_operand(op, 2));
+    return emit(program, step);
+}
+
+static uint16_t compute(host_program *program, const ir_op *op) {
+    scalar_type type = slot_type(ir_result(op));
+    switch (op->code) {
+    case IR_CONSTANT:
+        return host_program_constant(program, ctile_slot_value(type, op->attributes.bits));
+    case IR_ASSUME:
+    case IR_INT_TO_PTR:
+    case IR_PTR_TO_INT:
+    case IR_PTR_TO_PTR: return host_program_value(program, ir_operand(op, 0));
+    case IR_BITCAST:
+    case IR_EXTI:
+    case IR_FTOF:
+    case IR_FTOI:
+    case IR_ITOF:
+    case IR_TRUNCI: return convert(program, op);
+    case IR_SELECT: return select_value(program, op);
+    default: break;
+    }
+    if (ir_scalar_op(op) && !scalar_needs_math_library(ir_scalar_op(op), slot_type(ir_operand(op, 0))))
+        return emit(program, arithmetic_step(program, op));
+    program->error.location = op->location;
+    program->error.text =
+        arena_format(program->memory, "the host cannot compute '%s' in an extent, grid or requires",
+                     ir_op_table[op->code].name);
+    return 0;
+}
+
+uint16_t host_program_value(host_program *program, ir_value *value) {
+    int known = program->slots[value->id];
+    return known ? known - 1 : remember(program, value, compute(program, value->op));
+}
+
+static void emit_test(host_program *program, ctile_step_code code, uint16_t a, uint16_t b,
+                      int result) {
+    VECTOR_PUSH(program->memory, &program->steps, {.code = code, .result = result, .a = a, .b = b});
+}
+
+void host_program_test_order(host_program *program, uint16_t low, uint16_t high, int result) {
+    emit_test(program, CTILE_STEP_TEST_LE, low, high, result);
+}
+
+// `x & mask == 0` and `x % 2^k == 0`, which most variant tests are, take one step.
+static bool test_clear_bits(host_program *program, const ir_op *comparison, int result) {
+    const ir_op *inner = ir_operand(comparison, 0)->op;
+    if (ir_scalar_op(comparison) != SCALAR_EQ || !ir_equals(ir_operand(comparison, 1), 0) || !inner)
+        return false;
+    int64_t divisor;
+    uint16_t mask;
+    if (inner->code == IR_ANDI)
+        mask = host_program_value(program, ir_operand(inner, 1));
+    else if (inner->code == IR_REMI && ir_is_integer(ir_operand(inner, 1), &divisor) &&
+             divisor > 0 && !(divisor & (divisor - 1)))
+        mask = host_program_constant(program, divisor - 1);
+    else
+        return false;
+    uint16_t bits = host_program_value(program, ir_operand(inner, 0));
+    emit_test(program, CTILE_STEP_TEST_CLEAR, bits, mask, result);
+    return true;
+}
+
+static void test_comparison(host_program *program, const ir_op *comparison, int result) {
+    ctile_step step = arithmetic_step(program, comparison);
+    if (step.code == CTILE_STEP_EQ)
+        emit_test(program, CTILE_STEP_TEST_EQ, step.a, step.b, result);
+    else if (step.code == CTILE_STEP_LT)
+        emit_test(program, CTILE_STEP_TEST_LT, step.a, step.b, result);
+    else if (step.code == CTILE_STEP_LE)
+        emit_test(program, CTILE_STEP_TEST_LE, step.a, step.b, result);
+    else
+        emit_test(program, CTILE_STEP_TEST, emit(program, step), 0, result);
+}
+
+void host_program_test(host_program *program, ir_value *condition, int result) {
+    if (ir_equals(condition, 1))
+        return;
+    const ir_op *op = condition->op;
+    if (op && op->code == IR_ANDI) {
+        host_program_test(program, ir_operand(op, 0), result);
+        host_program_test(program, ir_operand(op, 1), result);
+    } else if (!op || op->code != IR_CMPI) {
+        emit_test(program, CTILE_STEP_TEST, host_program_value(program, condition), 0, result);
+    } else if (!test_clear_bits(program, op, result)) {
+        test_comparison(program, op, result);
+    }
+}
+
+const ctile_step *host_program_finish(host_program *program) {
+    VECTOR_PUSH(program->memory, &program->steps, {.code = CTILE_STEP_END});
+    const ctile_step *steps = program->steps.items;
+    memset(&program->steps, 0, sizeof program->steps);
+    return steps;
+}
+
+host_scope host_program_enter(const host_program *program) {
+    return (host_scope){program->computed.count, program->next_slot};
+}
+
+void host_program_leave(host_program *program, host_scope scope) {
+    while (program->computed.count > scope.computed_count)
+        program->slots[program->computed.items[--program->computed.count]->id] = 0;
+    program->next_slot = scope.next_slot;
+}

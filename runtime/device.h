@@ -1,0 +1,15 @@
+// The process's device, and the two that it may be.
+#ifndef RUNTIME_DEVICE_H
+#define RUNTIME_DEVICE_H
+
+#include "runtime/abi.h"
+
+// Each gives NULL, with the thread's error set, if the device cannot be opened.
+const ctile_device *ctile_current_device(void);
+const ctile_device *ctile_cuda_device(void);
+const ctile_device *ctile_simulator_device(void);
+
+// Gives the entry's function, which is loaded on first use.
+ctile_status ctile_resolve(const ctile_device *device, ctile_entry *entry, void **function);
+
+#endif

@@ -1,0 +1,14 @@
+// Runs a descriptor's host programs.
+#ifndef RUNTIME_PROGRAM_H
+#define RUNTIME_PROGRAM_H
+
+#include "runtime/abi.h"
+
+// NULL if the program ran to its end; else the test that failed, or the step that overflowed.
+const ctile_step *ctile_evaluate(const ctile_step *step, int64_t *slots);
+
+static inline bool ctile_step_is_test(const ctile_step *step) {
+    return step->code >= CTILE_STEP_TEST && step->code <= CTILE_STEP_TEST_CLEAR;
+}
+
+#endif
