@@ -92,13 +92,13 @@ static ctile_step arithmetic_step(host_program *program, const ir_op *op) {
     }
     bool is_unsigned_division = op->code == IR_DIVI && !is_signed;
     bool is_checked = program->is_checked && !scalar_is_float(type) && !is_unsigned_division;
-    return (ctile_step){
-        .code = quick_code(operation, type, is_signed),
-        .type = type,
-        .flags = (is_signed ? CTILE_STEP_SIGNED : 0) | (is_checked ? CTILE_STEP_CHECKED : 0),
-        .a = a,
-        .b = b,
-        .c = operation};
+    return (ctile_step){.code = quick_code(operation, type, is_signed),
+                        .type = type,
+                        .flags = (is_signed ? CTILE_STEP_SIGNED : 0) |
+                                 (is_checked ? CTILE_STEP_CHECKED : 0),
+                        .a = a,
+                        .b = b,
+                        .c = operation};
 }
 
 static uint16_t convert(host_program *program, const ir_op *op) {
@@ -147,7 +147,8 @@ static uint16_t compute(host_program *program, const ir_op *op) {
     case IR_SELECT: return select_value(program, op);
     default: break;
     }
-    if (ir_scalar_op(op) && !scalar_needs_math_library(ir_scalar_op(op), slot_type(ir_operand(op, 0))))
+    if (ir_scalar_op(op) &&
+        !scalar_needs_math_library(ir_scalar_op(op), slot_type(ir_operand(op, 0))))
         return emit(program, arithmetic_step(program, op));
     program->error.location = op->location;
     program->error.text =

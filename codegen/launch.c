@@ -174,7 +174,8 @@ static ctile_variant describe_variant(describer *self, const ir_plan *plan, int 
     ctile_variant variant = {.name = copy_text(self->memory, source->name),
                              .tests = host_program_finish(program),
                              .scratch = scratch,
-                             .stages = ARENA_ARRAY(self->memory, ctile_stage, source->launches.count),
+                             .stages =
+                                 ARENA_ARRAY(self->memory, ctile_stage, source->launches.count),
                              .scratch_count = source->scratch.count,
                              .stage_count = source->launches.count};
     for (int i = 0; i < source->launches.count; i++)

@@ -67,8 +67,8 @@ static const char *print_steps(printer *self, const ctile_step *step) {
     table rows;
     table_open(&rows);
     do
-        fprintf(rows.out, "\n    {%d, %d, %d, %d, %d, %d, %d},", step->code, step->type, step->flags,
-                step->result, step->a, step->b, step->c);
+        fprintf(rows.out, "\n    {%d, %d, %d, %d, %d, %d, %d},", step->code, step->type,
+                step->flags, step->result, step->a, step->b, step->c);
     while (step++->code != CTILE_STEP_END);
     return table_close(self, &rows, "const ctile_step");
 }
@@ -83,8 +83,9 @@ static const char *print_image(printer *self, const ctile_image *image) {
         fprintf(self->out, "static const char ctile_bytes%d[] __attribute__((aligned(16))) =\n",
                 number);
         stub_print_literal(self->out, image->bytes, image->size);
-        fprintf(self->out, ";\nstatic ctile_image ctile_image%d = {ctile_bytes%d, %zu, NULL, NULL};\n",
-                number, number, image->size);
+        fprintf(self->out,
+                ";\nstatic ctile_image ctile_image%d = {ctile_bytes%d, %zu, NULL, NULL};\n", number,
+                number, image->size);
     }
     return *address;
 }
@@ -114,7 +115,8 @@ static const char *print_scratch(printer *self, const ctile_variant *variant) {
     table rows;
     table_open(&rows);
     for (int i = 0; i < variant->scratch_count; i++)
-        fprintf(rows.out, "\n    {%d, %d},", variant->scratch[i].pointer, variant->scratch[i].bytes);
+        fprintf(rows.out, "\n    {%d, %d},", variant->scratch[i].pointer,
+                variant->scratch[i].bytes);
     return table_close(self, &rows, "const ctile_scratch");
 }
 
@@ -214,7 +216,8 @@ static const char *print_extents(printer *self, const ctile_kernel *kernel) {
     for (int i = 0; i < kernel->extent_count; i++) {
         const ctile_extent *extent = &kernel->extents[i];
         open_row(&rows, extent->name);
-        fprintf(rows.out, ", %" PRId64 ", %d, %d},", extent->limit, extent->parameter, extent->axis);
+        fprintf(rows.out, ", %" PRId64 ", %d, %d},", extent->limit, extent->parameter,
+                extent->axis);
     }
     return table_close(self, &rows, "const ctile_extent");
 }

@@ -53,8 +53,8 @@ typedef struct {
     bool is_writable;
     uint8_t packed_bits, packed_axis; /* 0 bits unless packed */
     bool has_signed_fields;
-    uint16_t alias_class;             /* an output may be an input of its own class */
-    uint16_t strides;                 /* the slot of its first stride */
+    uint16_t alias_class; /* an output may be an input of its own class */
+    uint16_t strides;     /* the slot of its first stride */
 } ctile_parameter;
 
 typedef struct {
@@ -188,6 +188,10 @@ CTILE_API ctile_status ctile_run_dense(const ctile_kernel *kernel, ctile_stream 
                                        const ctile_value *values);
 CTILE_API ctile_status ctile_run_dlpack(const ctile_kernel *kernel, ctile_stream stream,
                                         const ctile_value *values);
+/* Gives every tensor's extents, in values and in the order of the strides, as the dense form would
+ * find them. It reads no pointer, so that a caller can allocate afterwards. */
+CTILE_API ctile_status ctile_measure(const ctile_kernel *kernel, const ctile_value *values,
+                                     int64_t *shapes);
 /* For descriptors built in memory: unloads the kernel's images, and so ends the use of every kernel
  * that shares them. */
 CTILE_API void ctile_unload(const ctile_kernel *kernel);

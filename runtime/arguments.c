@@ -42,7 +42,8 @@ static ctile_status check_dlpack(const ctile_parameter *parameter, const DLTenso
                           parameter->name, tensor->ndim, parameter->rank);
     // Frameworks with little support for u32 keep packed words as i32.
     if (!is_same_type(tensor->dtype, ctile_types[parameter->type].dlpack) &&
-        !(parameter->packed_bits && is_same_type(tensor->dtype, ctile_types[CTILE_TYPE_I32].dlpack)))
+        !(parameter->packed_bits &&
+          is_same_type(tensor->dtype, ctile_types[CTILE_TYPE_I32].dlpack)))
         return refuse_type(parameter, tensor->dtype);
     if (!tensor->shape)
         return ctile_fail(CTILE_ERROR_ARGUMENT, "%s has a null shape", parameter->name);

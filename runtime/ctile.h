@@ -35,7 +35,8 @@ typedef void *ctile_stream;
 
 /* Why this thread's last failed call failed. Valid until its next failure. */
 CTILE_API const char *ctile_last_error(void);
-/* The name of the variant that this thread's last successful launch ran; "" if its grid was empty. */
+/* The name of the variant that this thread's last successful launch ran; "" if its grid was empty.
+ */
 CTILE_API const char *ctile_last_variant(void);
 
 /* Overrides CTILE_DEVICE for the whole process: "gpu" or "sim". A failure changes nothing. */

@@ -24,7 +24,8 @@ static CUresult find_ordinal(CUstream stream, CUcontext context, int *ordinal) {
 
 static ctile_status enter_primary_context(int ordinal) {
     CUcontext context;
-    CUresult result = ctile_cuda.cuDevicePrimaryCtxRetain(&context, ctile_cuda.gpus[ordinal].handle);
+    CUresult result =
+        ctile_cuda.cuDevicePrimaryCtxRetain(&context, ctile_cuda.gpus[ordinal].handle);
     return ctile_cuda_check(result ? result : ctile_cuda.cuCtxSetCurrent(context),
                             "open the GPU's primary context");
 }

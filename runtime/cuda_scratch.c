@@ -54,7 +54,8 @@ static void *borrow_workspace(ctile_stream stream, size_t bytes) {
 }
 
 // By default a pool hands its memory back at every synchronisation, and mapping it again costs more
-// than most kernels do. This lets it keep what it holds now, and never lowers the program's setting.
+// than most kernels do. This lets it keep what it holds now, and never lowers the program's
+// setting.
 static void keep_in_pool(ctile_gpu *gpu, size_t bytes) {
     CUmemoryPool pool;
     cuuint64_t threshold, held;

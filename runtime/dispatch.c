@@ -15,8 +15,8 @@ static const ctile_stage *first_stage(const ctile_target *target) {
 
 // From sm_90 on, a cubin uses instructions that only its own architecture is sure to have.
 static bool runs_on(int built_for, int architecture) {
-    return built_for == architecture || (built_for / 10 == 8 && architecture / 10 == 8 &&
-                                         built_for < architecture);
+    return built_for == architecture ||
+           (built_for / 10 == 8 && architecture / 10 == 8 && built_for < architecture);
 }
 
 __attribute__((cold)) static void refuse_architecture(const ctile_request *request) {
@@ -62,7 +62,7 @@ static int preferred_ordinal(const ctile_request *request) {
     return 0;
 }
 
-static ctile_status prepare(ctile_request *request, int64_t *blocks) {
+static ctile_status choose(ctile_request *request) {
     request->device = ctile_current_device();
     if (!request->device)
         return CTILE_ERROR_NO_DEVICE;
@@ -73,10 +73,17 @@ static ctile_status prepare(ctile_request *request, int64_t *blocks) {
     const ctile_target *target = find_target(request);
     if (!target)
         return CTILE_ERROR_NO_CODE;
-    if (ctile_bind_arguments(request) || ctile_choose_alternative(request, target) ||
-        ctile_bind_tensors(request) || ctile_count_blocks(request, blocks))
-        return CTILE_ERROR_ARGUMENT;
-    return CTILE_OK;
+    status = ctile_bind_arguments(request);
+    return status ? status : ctile_choose_alternative(request, target);
+}
+
+ctile_status ctile_measure(const ctile_kernel *kernel, const ctile_value *values, int64_t *shapes) {
+    int64_t slots[kernel->slot_count];
+    ctile_request request = {.kernel = kernel, .values = values, .slots = slots};
+    ctile_status status = choose(&request);
+    if (!status)
+        status = ctile_read_shapes(&request, shapes);
+    return status ? ctile_error_prefix(status, kernel->name) : CTILE_OK;
 }
 
 static ctile_status run(const ctile_kernel *kernel, ctile_stream stream, const ctile_value *values,
@@ -87,9 +94,16 @@ static ctile_status run(const ctile_kernel *kernel, ctile_stream stream, const c
                           "with the ctilec that came with this libctile",
                           kernel->abi_version, CTILE_ABI_VERSION);
     int64_t slots[kernel->slot_count], blocks;
-    ctile_request request = {
-        .kernel = kernel, .values = values, .is_dlpack = is_dlpack, .stream = stream, .slots = slots};
-    ctile_status status = prepare(&request, &blocks);
+    ctile_request request = {.kernel = kernel,
+                             .values = values,
+                             .is_dlpack = is_dlpack,
+                             .stream = stream,
+                             .slots = slots};
+    ctile_status status = choose(&request);
+    if (!status)
+        status = ctile_bind_tensors(&request);
+    if (!status)
+        status = ctile_count_blocks(&request, &blocks);
     if (status)
         return ctile_error_prefix(status, kernel->name);
     const char *variant = NULL;

@@ -1,5 +1,6 @@
 // Two elements meet when a sum of strides, each taken a bounded number of times, equals a distance.
-// This solves that equation: at once for nested layouts, and by a short search for interleaved ones.
+// This solves that equation: at once for nested layouts, and by a short search for interleaved
+// ones.
 #include "runtime/overlap.h"
 
 #include <stdlib.h>

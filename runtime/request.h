@@ -23,6 +23,8 @@ ctile_status ctile_bind_arguments(ctile_request *request);
 ctile_status ctile_choose_alternative(ctile_request *request, const ctile_target *target);
 // Fills the slots of the strides, and checks each tensor's shape and memory.
 ctile_status ctile_bind_tensors(ctile_request *request);
+// Instead of binding the tensors: gives their extents, as ctile_measure does.
+ctile_status ctile_read_shapes(const ctile_request *request, int64_t *shapes);
 // Gives the number of blocks in the logical grid.
 ctile_status ctile_count_blocks(const ctile_request *request, int64_t *blocks);
 

@@ -13,16 +13,14 @@
 #include "runtime/device.h"
 #include "runtime/error.h"
 
-#ifndef CTILE_SIMULATOR_FILE
-#define CTILE_SIMULATOR_FILE "/dev/null"
-#endif
-
+#ifdef CTILE_SIMULATOR_FILE
 __asm__(".pushsection .rodata\n"
         "ctile_simulator_begin: .incbin \"" CTILE_SIMULATOR_FILE "\"\n"
         "ctile_simulator_end:\n"
         ".popsection");
-extern const char ctile_simulator_begin[] __attribute__((visibility("hidden")));
-extern const char ctile_simulator_end[] __attribute__((visibility("hidden")));
+#endif
+extern const char ctile_simulator_begin[] __attribute__((weak, visibility("hidden")));
+extern const char ctile_simulator_end[] __attribute__((weak, visibility("hidden")));
 
 static const ctile_device *simulator;
 static char failure[512];
@@ -49,7 +47,8 @@ static void load_simulator(void) {
     }
     snprintf(path, sizeof path, "%s/%d", folder, file);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    __typeof__(ctile_simulator_open) *open = library ? dlsym(library, "ctile_simulator_open") : NULL;
+    __typeof__(ctile_simulator_open) *open =
+        library ? dlsym(library, "ctile_simulator_open") : NULL;
     if (open)
         simulator = open(CTILE_ABI_VERSION, ctile_fail);
     snprintf(failure, sizeof failure, "%s", open ? "its ABI version differs" : dlerror());

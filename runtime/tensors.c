@@ -30,9 +30,8 @@ __attribute__((cold)) static ctile_status refuse_shape(const ctile_request *requ
     const char *text = tensor->axes[axis].text;
     int64_t extent = ctile_extent_of(request, tensor, axis), limit = request->kernel->max_extent;
     if (extent < 0 || extent > limit) {
-        ctile_fail(CTILE_ERROR_ARGUMENT,
-                   "axis %d of %s is %s = %" PRId64 ", outside 0 to %" PRId64, axis, tensor->name,
-                   text, extent, limit);
+        ctile_fail(CTILE_ERROR_ARGUMENT, "axis %d of %s is %s = %" PRId64 ", outside 0 to %" PRId64,
+                   axis, tensor->name, text, extent, limit);
         return ctile_refuse_with_extents(request);
     }
     int64_t given = request->values[index].tensor->shape[axis];
@@ -50,13 +49,26 @@ __attribute__((cold)) static ctile_status refuse_shape(const ctile_request *requ
     return ctile_refuse_with_extents(request);
 }
 
+ctile_status ctile_read_shapes(const ctile_request *request, int64_t *shapes) {
+    for (int i = 0; i < request->kernel->parameter_count; i++) {
+        const ctile_parameter *tensor = &request->kernel->parameters[i];
+        for (int axis = 0; axis < tensor->rank; axis++, shapes++) {
+            *shapes = ctile_extent_of(request, tensor, axis);
+            if ((uint64_t)*shapes > (uint64_t)request->kernel->max_extent)
+                return refuse_shape(request, i, axis);
+        }
+    }
+    return CTILE_OK;
+}
+
 static inline void add_axis(layout *total, int64_t size, int64_t stride) {
     uint64_t step = stride < 0 ? -(uint64_t)stride : (uint64_t)stride, length;
     total->is_empty |= size == 0;
     if (size <= 1)
         return;
     total->may_repeat |= step <= total->span;
-    total->is_huge |= __builtin_mul_overflow(step, (uint64_t)size - 1, &length) || length > MAX_SPAN;
+    total->is_huge |=
+        __builtin_mul_overflow(step, (uint64_t)size - 1, &length) || length > MAX_SPAN;
     total->span += length;
     total->below += stride < 0 ? length : 0;
 }
@@ -85,8 +97,9 @@ static inline ctile_status bind_strides(const ctile_request *request, int index,
 static ctile_status check_device(const ctile_request *request, const char *name, DLDevice device) {
     DLDeviceType type = device.device_type;
     if (type == kDLCUDA && device.device_id != request->place.ordinal)
-        return ctile_fail(CTILE_ERROR_ARGUMENT, "%s is on device %d, but the stream is on device %d",
-                          name, device.device_id, request->place.ordinal);
+        return ctile_fail(CTILE_ERROR_ARGUMENT,
+                          "%s is on device %d, but the stream is on device %d", name,
+                          device.device_id, request->place.ordinal);
     if (type == kDLCUDA || type == kDLCUDAManaged || type == kDLCUDAHost)
         return CTILE_OK;
     if (type != kDLCPU)

@@ -60,8 +60,8 @@ static ctile_status launch_stage(const ctile_request *request, const ctile_varia
     }
     for (int i = 0; i < stage->argument_count; i++)
         arguments[i] = &slots[stage->arguments[i]];
-    ctile_status status =
-        ctile_resolve(device, device->is_simulator ? &stage->checked : &stage->code, &call.function);
+    ctile_status status = ctile_resolve(
+        device, device->is_simulator ? &stage->checked : &stage->code, &call.function);
     if (status)
         return ctile_error_prefix(status, call.kernel);
     return device->is_simulator ? launch_with_regions(request, variant, &call)
