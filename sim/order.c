@@ -1,0 +1,79 @@
+// Sets of accesses, as sorted ranges of keys.
+#include "sim/order.h"
+
+#include "sim/ops.h"
+
+// Past this many ranges for one op, the oldest gap closes. That bounds time and memory; it can hide
+// a race, and cannot invent one.
+enum { MOST_RANGES = 32 };
+
+typedef struct {
+    uint64_t first, last;
+} range;
+
+struct sim_order {
+    int64_t count;
+    range ranges[];
+};
+
+bool sim_order_contains(const sim_order *order, uint64_t key) {
+    for (int64_t low = 0, high = order ? order->count : 0; low < high;) {
+        int64_t middle = (low + high) / 2;
+        if (key < order->ranges[middle].first)
+            high = middle;
+        else if (key > order->ranges[middle].last)
+            low = middle + 1;
+        else
+            return true;
+    }
+    return false;
+}
+
+static void append(sim_order *order, range next) {
+    range *end = order->ranges + order->count;
+    if (order->count && next.first <= end[-1].last + 1) {
+        if (next.last > end[-1].last)
+            end[-1].last = next.last;
+        return;
+    }
+    if (order->count >= MOST_RANGES &&
+        sim_key_op(end[-MOST_RANGES].first) == sim_key_op(next.first)) {
+        range *oldest = end - MOST_RANGES;
+        oldest[1].first = oldest->first;
+        memmove(oldest, oldest + 1, (MOST_RANGES - 1) * sizeof *oldest);
+        order->count--;
+    }
+    order->ranges[order->count++] = next;
+}
+
+static void add_ranges(sim_machine *machine, sim_order **order, const range *added, int64_t count) {
+    sim_order *old = *order;
+    int64_t old_count = old ? old->count : 0;
+    sim_order *merged = sim_allocate(machine, sizeof *merged + (old_count + count) * sizeof *added);
+    merged->count = 0;
+    for (int64_t i = 0, j = 0; i < old_count || j < count;) {
+        bool old_is_next = j == count || (i < old_count && old->ranges[i].first < added[j].first);
+        append(merged, old_is_next ? old->ranges[i++] : added[j++]);
+    }
+    sim_release(machine, old);
+    *order = merged;
+}
+
+void sim_order_merge(sim_machine *machine, sim_order **order, sim_order *other) {
+    if (!*order)
+        *order = sim_retain(other);
+    else if (other && other != *order)
+        add_ranges(machine, order, other->ranges, other->count);
+}
+
+void sim_order_add(sim_machine *machine, sim_order **order, uint64_t key) {
+    add_ranges(machine, order, &(range){key, key}, 1);
+}
+
+// make_token joins none.
+void sim_run_join_tokens(sim_machine *machine, const ir_op *op) {
+    sim_order *joined = NULL;
+    for (int i = 0; i < op->operands.count; i++)
+        sim_order_merge(machine, &joined, sim_operand(machine, op, i)->data);
+    sim_define(machine, ir_result(op), (sim_value){.data = joined});
+}

@@ -1,0 +1,105 @@
+// Prepares a function for running: when values die, which never change, where pointers come from.
+#include "sim/program.h"
+
+// Invariant values stay for a whole launch, so they may take only this much.
+enum { INVARIANT_BYTES = 32 << 20 };
+
+static bool is_address(const ir_value *value) {
+    return value->type->is_pointer ||
+           (value->type->kind != IR_TYPE_TILE && value->type->kind != IR_TYPE_TOKEN);
+}
+
+// Every op that makes an address from one other address takes it first. After a select, a region
+// or an integer, the parameter is unknown.
+static void trace_roots(sim_program *program) {
+    const ir_block *body = &program->function->body;
+    VECTOR_EACH (parameter, body->arguments)
+        if (is_address(*parameter))
+            program->roots[(*parameter)->id] = *parameter;
+    IR_EACH_NESTED_OP (op, body)
+        if (!op->regions[0] && op->code != IR_CAT && op->results.count && op->operands.count &&
+            is_address(ir_result(op)))
+            program->roots[ir_result(op)->id] = program->roots[ir_operand(op, 0)->id];
+}
+
+static bool is_invariant(const sim_program *program, const ir_value *value) {
+    return value->op ? program->steps[value->op->id].is_invariant : !value->block->owner;
+}
+
+static bool could_be_invariant(const sim_program *program, const ir_op *op) {
+    if (op->regions[0] || op->code == IR_GET_TILE_BLOCK_ID || !op->results.count ||
+        ir_has_trait(op, IR_READS | IR_WRITES | IR_EFFECT))
+        return false;
+    VECTOR_EACH (operand, op->operands)
+        if (*operand && !is_invariant(program, *operand))
+            return false;
+    return true;
+}
+
+static void find_invariants(sim_program *program) {
+    int64_t room = INVARIANT_BYTES;
+    IR_EACH_NESTED_OP (op, &program->function->body) {
+        if (!could_be_invariant(program, op))
+            continue;
+        const ir_type *type = ir_result(op)->type;
+        int64_t bytes =
+            type->kind == IR_TYPE_TILE ? ir_shape_lanes(&type->shape) * sim_lane_bytes(type) : 0;
+        if (bytes <= room) {
+            room -= bytes;
+            program->steps[op->id].is_invariant = true;
+        }
+    }
+}
+
+// A use inside a region counts as a use by the op that owns the region.
+static void find_deaths(sim_program *program) {
+    const ir_function *function = program->function;
+    arena *scratch = arena_create(function->memory);
+    struct last_use {
+        ir_value *value;
+        const ir_op *op;
+    } *uses = ARENA_ARRAY(scratch, struct last_use, function->value_count);
+    IR_EACH_NESTED_OP (op, &function->body) {
+        VECTOR_EACH (result, op->results)
+            uses[(*result)->id] = (struct last_use){*result, op};
+        VECTOR_EACH (operand, op->operands) {
+            if (!*operand)
+                continue;
+            const ir_op *user = op;
+            while (user->block != (*operand)->block)
+                user = user->block->owner;
+            uses[(*operand)->id] = (struct last_use){*operand, user};
+        }
+    }
+    for (int id = 0; id < function->value_count; id++)
+        if (uses[id].op && !is_invariant(program, uses[id].value))
+            VECTOR_PUSH(function->memory, &program->steps[uses[id].op->id].dying, uses[id].value);
+    arena_destroy(scratch);
+}
+
+static bool may_leave_lanes_undefined(const ir_op *op) {
+    switch (op->code) {
+    case IR_LOAD_VIEW: return ir_operand(op, 0)->type->padding == IR_PAD_NONE;
+    case IR_LOAD_PTR: return ir_operand(op, 1) && !ir_operand(op, 2);
+    default: return op->code == IR_ATOMIC_RMW || op->code == IR_ATOMIC_CAS;
+    }
+}
+
+const sim_program *sim_prepare(const ir_function *function) {
+    sim_program *program = ARENA_NEW(function->memory, sim_program);
+    program->function = function;
+    program->steps = ARENA_ARRAY(function->memory, sim_step, function->op_count);
+    program->roots = ARENA_ARRAY(function->memory, const ir_value *, function->value_count);
+    uint8_t source = 1;
+    IR_EACH_NESTED_OP (op, &function->body) {
+        program->steps[op->id] = (sim_step){.op = op, .source = source};
+        if (source < SIM_LAST_SOURCE && may_leave_lanes_undefined(op))
+            program->sources[source++] = op;
+        if (op->operands.count > program->widest)
+            program->widest = op->operands.count;
+    }
+    trace_roots(program);
+    find_invariants(program);
+    find_deaths(program);
+    return program;
+}

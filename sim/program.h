@@ -1,0 +1,33 @@
+// What the simulator works out about a function once, before any launch. Launches only read it.
+#ifndef SIM_PROGRAM_H
+#define SIM_PROGRAM_H
+
+#include "ir/ir.h"
+
+typedef struct {
+    const ir_op *op;
+    ir_values dying;   // values that nothing needs after this op
+    bool is_invariant; // the same in every block and trip, so a launch computes it once
+    uint8_t source;    // marks the lanes that this op leaves undefined
+} sim_step;
+
+// Ops past this many that can leave a lane undefined share the last mark.
+enum { SIM_LAST_SOURCE = UINT8_MAX };
+
+typedef struct {
+    const ir_function *function;
+    sim_step *steps;                           // by op id
+    const ir_value **roots;                    // by value id: the parameter that a pointer is from
+    const ir_op *sources[SIM_LAST_SOURCE + 1]; // by mark; NULL for the shared one
+    int widest;                                // the most operands of any op
+} sim_program;
+
+// It lives as long as the function.
+const sim_program *sim_prepare(const ir_function *function);
+
+// The bytes that a lane of this tile takes, in the simulator and in memory.
+static inline int sim_lane_bytes(const ir_type *tile) {
+    return tile->is_pointer ? (int)sizeof(uint64_t) : scalar_bytes(tile->element);
+}
+
+#endif

@@ -1,0 +1,200 @@
+// Checks what a program promises: asserts, assumptions, and that its arithmetic is defined.
+#include "sim/memory.h"
+#include "sim/ops.h"
+
+#include <inttypes.h>
+
+// The bits of ir_attributes.overflow.
+enum { NO_SIGNED_WRAP = 1, NO_UNSIGNED_WRAP = 2 };
+
+void sim_run_assert(sim_machine *machine, const ir_op *op) {
+    sim_defined_operand(machine, op, 0, "the asserted condition");
+    const sim_value *condition = sim_operand(machine, op, 0);
+    const uint8_t *truths = condition->data, *failed = memchr(truths, 0, condition->lanes);
+    if (failed)
+        sim_fault(machine, "assertion failed%s: %s",
+                  sim_lane_text(machine, ir_operand(op, 0)->type, failed - truths),
+                  op->attributes.text);
+}
+
+static int64_t assumed_number(const sim_machine *machine, const ir_op *op, int64_t lane) {
+    const ir_type *type = ir_result(op)->type;
+    if (type->kind != IR_TYPE_TILE)
+        return (int64_t)((const sim_view *)sim_operand(machine, op, 0)->data)->base;
+    return scalar_signed(type->is_pointer ? SCALAR_I64 : type->element,
+                         sim_operand_lane(machine, op, 0, lane));
+}
+
+static _Noreturn void false_assumption(sim_machine *machine, const ir_op *op, int64_t lane,
+                                       const char *claim) {
+    const ir_type *type = ir_result(op)->type;
+    int64_t number = assumed_number(machine, op, lane);
+    const char *subject = type->is_pointer || type->kind != IR_TYPE_TILE
+                              ? sim_text(machine, "the address %#" PRIx64, (uint64_t)number)
+                              : sim_text(machine, "%" PRId64, number);
+    sim_fault(machine, "false assumption: %s%s is not %s", subject,
+              type->kind == IR_TYPE_TILE ? sim_lane_text(machine, type, lane) : "", claim);
+}
+
+static void check_bounded(sim_machine *machine, const ir_op *op, int64_t lane) {
+    int64_t number = assumed_number(machine, op, lane);
+    if (number < op->attributes.low)
+        false_assumption(machine, op, lane,
+                         sim_text(machine, "at least %" PRId64, op->attributes.low));
+    if (number > op->attributes.high)
+        false_assumption(machine, op, lane,
+                         sim_text(machine, "at most %" PRId64, op->attributes.high));
+}
+
+// With `every`, only the first lane of each group is divisible, and the others count up from it.
+static void check_divisible(sim_machine *machine, const ir_op *op, int64_t lane) {
+    const ir_attributes *attributes = &op->attributes;
+    const ir_type *type = ir_result(op)->type;
+    int64_t number = assumed_number(machine, op, lane), stride = 1;
+    for (int axis = attributes->axis + 1; axis < type->shape.rank; axis++)
+        stride *= type->shape.sizes[axis];
+    if (attributes->every > 1 &&
+        lane / stride % type->shape.sizes[attributes->axis] % attributes->every) {
+        int step = type->is_pointer ? scalar_bytes(type->element) : 1;
+        if (number != (__int128)assumed_number(machine, op, lane - stride) + step)
+            false_assumption(machine, op, lane, "next after the lane before it");
+    } else if (number % attributes->divisor) {
+        false_assumption(machine, op, lane,
+                         sim_text(machine, "divisible by %" PRId64, attributes->divisor));
+    }
+}
+
+void sim_run_assume(sim_machine *machine, const ir_op *op) {
+    const sim_value *value = sim_operand(machine, op, 0);
+    sim_require_defined(machine, value, ir_result(op)->type, "the subject of an assumption");
+    for (int64_t lane = 0; lane < value->lanes; lane++)
+        (op->attributes.predicate == IR_ASSUME_BOUNDED ? check_bounded : check_divisible)(machine,
+                                                                                          op, lane);
+    sim_run_alias(machine, op);
+}
+
+static const char *number_text(sim_machine *machine, const ir_op *op, const sim_value *operand,
+                               bool is_signed, int64_t lane) {
+    scalar_type type = ir_operand(op, 0)->type->element;
+    uint64_t bits = sim_lane(operand->data, scalar_bytes(type), lane);
+    if (scalar_is_float(type))
+        return sim_text(machine, "%g", scalar_to_double(type, bits));
+    return is_signed ? sim_text(machine, "%" PRId64, scalar_signed(type, bits))
+                     : sim_text(machine, "%" PRIu64, bits);
+}
+
+static _Noreturn void undefined_arithmetic(sim_machine *machine, const ir_op *op,
+                                           const sim_value *operands, bool is_signed, int64_t lane,
+                                           const char *problem) {
+    const char *numbers = number_text(machine, op, &operands[0], is_signed, lane);
+    if (op->operands.count > 1)
+        numbers = sim_text(machine, "%s and %s", numbers,
+                           number_text(machine, op, &operands[1], is_signed, lane));
+    sim_fault(machine, "%s of %s%s %s", ir_op_table[op->code].name, numbers,
+              sim_lane_text(machine, ir_result(op)->type, lane), problem);
+}
+
+static void check_division(sim_machine *machine, const ir_op *op, const sim_value *operands) {
+    const ir_type *type = ir_result(op)->type;
+    bool is_signed = op->attributes.is_signed;
+    int bytes = sim_lane_bytes(type);
+    uint64_t minus_one = scalar_largest(type->element, false);
+    uint64_t smallest = scalar_smallest(type->element, true);
+    sim_require_defined(machine, &operands[1], type, "the divisor");
+    for (int64_t lane = 0; lane < operands->lanes; lane++) {
+        uint64_t divisor = sim_lane(operands[1].data, bytes, lane);
+        if (!divisor)
+            undefined_arithmetic(machine, op, operands, is_signed, lane, "divides by zero");
+        if (is_signed && divisor == minus_one && sim_lane(operands->data, bytes, lane) == smallest)
+            undefined_arithmetic(machine, op, operands, is_signed, lane, "overflows");
+    }
+}
+
+static void check_shift(sim_machine *machine, const ir_op *op, const sim_value *operands) {
+    const ir_type *type = ir_result(op)->type;
+    int bytes = sim_lane_bytes(type);
+    uint64_t width = scalar_bits(type->element);
+    sim_require_defined(machine, &operands[1], type, "the length of a shift");
+    for (int64_t lane = 0; lane < operands->lanes; lane++)
+        if (sim_lane(operands[1].data, bytes, lane) >= width)
+            undefined_arithmetic(machine, op, operands, true, lane,
+                                 sim_text(machine, "must shift by 0 to %" PRIu64, width - 1));
+}
+
+static void check_float_to_integer(sim_machine *machine, const ir_op *op,
+                                   const sim_value *operands) {
+    scalar_type from = ir_operand(op, 0)->type->element, to = ir_result(op)->type->element;
+    bool is_signed = op->attributes.is_signed;
+    double past = scalar_power_of_two(scalar_bits(to) - is_signed);
+    for (int64_t lane = 0; lane < operands->lanes; lane++) {
+        double whole =
+            trunc(scalar_to_double(from, sim_lane(operands->data, scalar_bytes(from), lane)));
+        if (!(whole < past && whole >= (is_signed ? -past : 0)) &&
+            !sim_is_undefined(operands, lane))
+            undefined_arithmetic(machine, op, operands, is_signed, lane,
+                                 "does not fit its result, and does not saturate");
+    }
+}
+
+// Modulo 2^128, which is enough to tell whether a result of up to 64 bits has wrapped.
+static inline unsigned __int128 exact_result(ir_opcode code, unsigned __int128 x,
+                                             unsigned __int128 y) {
+    switch (code) {
+    case IR_ADDI: return x + y;
+    case IR_SUBI: return x - y;
+    case IR_MULI: return x * y;
+    case IR_SHLI: return x << y;
+    case IR_NEGI: return -x;
+    default: return x;
+    }
+}
+
+// The first lane whose result wrapped, or -1.
+static inline int64_t find_wrap(scalar_type from, scalar_type to, bool is_signed, const ir_op *op,
+                                const sim_value *operands, const sim_value *result) {
+    const void *x = operands[0].data, *y = operands[op->operands.count - 1].data;
+    for (int64_t lane = 0; lane < result->lanes; lane++) {
+        unsigned __int128 exact = exact_result(
+            op->code, sim_widen(from, is_signed, sim_lane(x, scalar_bytes(from), lane)),
+            sim_widen(from, is_signed, sim_lane(y, scalar_bytes(from), lane)));
+        if ((__int128)exact !=
+                sim_widen(to, is_signed, sim_lane(result->data, scalar_bytes(to), lane)) &&
+            !sim_is_undefined(result, lane))
+            return lane;
+    }
+    return -1;
+}
+
+// Signed index arithmetic makes nearly all such promises.
+SIM_SPECIALIZED static int64_t first_wrap(const ir_op *op, bool is_signed,
+                                          const sim_value *operands, const sim_value *result) {
+    scalar_type from = ir_operand(op, 0)->type->element, to = ir_result(op)->type->element;
+    if (is_signed && from == to && to == SCALAR_I32)
+        return find_wrap(SCALAR_I32, SCALAR_I32, true, op, operands, result);
+    if (is_signed && from == to && to == SCALAR_I64)
+        return find_wrap(SCALAR_I64, SCALAR_I64, true, op, operands, result);
+    return find_wrap(from, to, is_signed, op, operands, result);
+}
+
+static void check_no_wrap(sim_machine *machine, const ir_op *op, bool is_signed,
+                          const sim_value *operands, const sim_value *result) {
+    int64_t lane = first_wrap(op, is_signed, operands, result);
+    if (lane >= 0)
+        undefined_arithmetic(machine, op, operands, is_signed, lane,
+                             is_signed ? "breaks its promise of no signed wrap"
+                                       : "breaks its promise of no unsigned wrap");
+}
+
+void sim_check_arithmetic(sim_machine *machine, const ir_op *op, const sim_value *operands,
+                          const sim_value *result) {
+    if (op->code == IR_DIVI || op->code == IR_REMI)
+        check_division(machine, op, operands);
+    if (op->code == IR_SHLI || op->code == IR_SHRI)
+        check_shift(machine, op, operands);
+    if (op->code == IR_FTOI && !op->attributes.saturating)
+        check_float_to_integer(machine, op, operands);
+    if (op->attributes.overflow & NO_SIGNED_WRAP)
+        check_no_wrap(machine, op, true, operands, result);
+    if (op->attributes.overflow & NO_UNSIGNED_WRAP)
+        check_no_wrap(machine, op, false, operands, result);
+}
