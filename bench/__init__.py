@@ -1,0 +1,1 @@
+"""Times ctilec's kernels beside PyTorch, torch.compile, Triton and cuTile."""

@@ -1,0 +1,69 @@
+"""Which of the library's kernels runs each workload, and how it is compiled."""
+
+import hashlib
+import shlex
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from .cases import Case
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def by_row_length(kernel: str, *lengths: int) -> str:
+    return ", ".join([*(f"{kernel}_short<T, {n}>" for n in lengths), f"{kernel}<T>"])
+
+
+# For a workload, or a workload and a type: the file in kernels/, and the alternatives to export.
+# One export serves every shape.
+EXPORTS = {
+    "add": ("elementwise", "add<T>"),
+    "copy": ("copy", "copy<T, 128, 16, 16>, copy<T, 32, 64, 128>, copy<T>"),
+    "copy_rows": ("copy", "copy_rows<T>"),
+    "transpose": ("copy", "transpose_matrix<T>"),
+    "gather": ("embedding", "embedding<T>"),
+    "softmax": ("softmax", by_row_length("softmax", 64, 1024, 2048, 4096, 8192, 16384, 65536)),
+    "rms_norm": ("norm", by_row_length("rms_norm", 64, 1024, 2048, 4096, 8192, 16384)),
+    "stencil": ("stencil", "laplacian<T>"),
+    "repack": ("repack", "repack<u4, 0, 1>"),
+    "matmul": ("matmul", "matmul<T, .FILL = true>, matmul<T, 64, 64, 128>"),
+    "matmul f32": ("matmul", "matmul<T, 128, 64, 16, .FILL = true>, matmul<T, 32, 32, 32>"),
+    "matmul i8": (
+        "matmul",
+        "matmul<T, 128, 128, 128, i32, i32, true>, matmul<T, 64, 64, 128, i32, i32>",
+    ),
+    "matmul_int4": ("matmul", "matmul_int4<T>"),
+    "conv": ("convolution", "conv2d<T, 3>"),
+    "attention": ("attention", "attention<T, 128, true>"),
+    "paged_decode": ("attention", "paged_decode<T, 128, 4>"),
+    "resize": ("resize", "resize_bilinear<T>"),
+}
+
+
+@dataclass(frozen=True)
+class Library:
+    """A shared library whose one export is `run`."""
+
+    source: str
+    flags: tuple[str, ...]
+
+    def path(self, folder: Path) -> Path:
+        return folder / f"run{hashlib.sha256(repr(self).encode()).hexdigest()[:12]}.so"
+
+    def compile(self, build: Path, folder: Path) -> str | None:
+        """Returns the compiler's complaint, if it has one."""
+        output = self.path(folder)
+        source = output.with_suffix(".tile")
+        source.write_text(self.source)
+        command = [f"{build}/bin/ctilec", f"-I{ROOT}/kernels", str(source), "-o", str(output)]
+        done = subprocess.run([*command, *self.flags], capture_output=True, text=True, check=False)
+        return done.stderr or f"ctilec exits {done.returncode}" if done.returncode else None
+
+
+def library(case: Case, experiment: str = "") -> Library:
+    """An experiment is "FLAGS", "= ALTERNATIVES" or "FLAGS = ALTERNATIVES"."""
+    file, alternatives = EXPORTS.get(f"{case.kernel} {case.type}", EXPORTS[case.kernel])
+    flags, _, others = f" {experiment}".partition(" = ")
+    source = f'#include "{file}.tile"\ntypedef {case.type} T;\n'
+    return Library(f"{source}export run = {others or alternatives};\n", tuple(shlex.split(flags)))
