@@ -192,6 +192,20 @@ ir_value *ir_bitcast(ir_builder *builder, ir_value *x, scalar_type to) {
     return ir_build(builder, IR_BITCAST, tile_of(builder, to, &x->type->shape), &x, 1, NULL);
 }
 
+ir_value *ir_assume_divisible(ir_builder *builder, ir_value *x, int64_t power_of_two) {
+    const ir_op *earlier = ir_defined_by(x, IR_ASSUME);
+    if (power_of_two == 1 || (earlier && earlier->attributes.predicate == IR_ASSUME_DIVISIBLE &&
+                              earlier->attributes.divisor >= power_of_two))
+        return x;
+    ir_attributes attributes = {.predicate = IR_ASSUME_DIVISIBLE, .divisor = power_of_two};
+    return ir_build(builder, IR_ASSUME, x->type, &x, 1, &attributes);
+}
+
+ir_value *ir_assume_bounded(ir_builder *builder, ir_value *x, int64_t low, int64_t high) {
+    ir_attributes attributes = {.predicate = IR_ASSUME_BOUNDED, .low = low, .high = high};
+    return ir_build(builder, IR_ASSUME, x->type, &x, 1, &attributes);
+}
+
 static ir_value *rearrange(ir_builder *builder, ir_opcode code, ir_value *x, const ir_shape *shape,
                            const ir_attributes *attributes) {
     const ir_type *type = ir_reshaped_type(ir_builder_context(builder), x->type, shape);
@@ -262,6 +276,18 @@ ir_value *ir_reduce(ir_builder *builder, scalar_op operation, bool is_signed, ir
     total = ir_apply(&body, operation, is_signed, lane, total);
     ir_build_op(&body, IR_YIELD, &total, 1, NULL);
     return ir_add_result(op, ir_tile_type(context, element, &rest));
+}
+
+ir_op *ir_build_if(ir_builder *builder, ir_value *condition) {
+    ir_op *op = ir_build_op(builder, IR_IF, &condition, 1, NULL);
+    ir_add_region(op);
+    ir_add_region(op);
+    return op;
+}
+
+void ir_build_yield(ir_builder *builder, ir_value *const *values, int count) {
+    if (!ir_is_terminated(builder->block))
+        ir_build_op(builder, IR_YIELD, values, count, NULL);
 }
 
 ir_value *ir_tensor(ir_builder *builder, const ir_argument *argument, ir_value *pointer,

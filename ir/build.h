@@ -40,6 +40,9 @@ ir_value *ir_select(ir_builder *builder, ir_value *condition, ir_value *x, ir_va
 // As scalar_convert. To an i1 it keeps the low bit, so compare with zero to make a bool.
 ir_value *ir_convert(ir_builder *builder, ir_value *x, scalar_type to, bool is_signed);
 ir_value *ir_bitcast(ir_builder *builder, ir_value *x, scalar_type to);
+// Tell later passes and tileiras a fact about an integer or a pointer, through the value returned.
+ir_value *ir_assume_divisible(ir_builder *builder, ir_value *x, int64_t power_of_two);
+ir_value *ir_assume_bounded(ir_builder *builder, ir_value *x, int64_t low, int64_t high);
 
 ir_value *ir_reshape(ir_builder *builder, ir_value *x, const ir_shape *shape);
 // NumPy's rule: missing leading axes are added.
@@ -51,6 +54,10 @@ ir_value *ir_reduce(ir_builder *builder, scalar_op operation, bool is_signed, ir
                     int axis);
 // What ir_reduce gives for no lanes. For a float min or max it is an infinity.
 uint64_t ir_identity(scalar_op operation, scalar_type element, bool is_signed);
+
+// An `if` with two empty regions, and the yield that ends one unless it has ended already.
+ir_op *ir_build_if(ir_builder *builder, ir_value *condition);
+void ir_build_yield(ir_builder *builder, ir_value *const *values, int count);
 
 // `extents` and `strides` hold one i64 for each axis.
 ir_value *ir_tensor(ir_builder *builder, const ir_argument *argument, ir_value *pointer,

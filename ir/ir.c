@@ -98,6 +98,13 @@ bool ir_block_contains(const ir_block *outer, const ir_block *inner) {
     return inner != NULL;
 }
 
+bool ir_block_has(const ir_block *block, ir_opcode code) {
+    IR_EACH_NESTED_OP (op, block)
+        if (op->code == code)
+            return true;
+    return false;
+}
+
 ir_op *ir_terminator_target(const ir_op *terminator) {
     if (terminator->code == IR_RETURN)
         return NULL;

@@ -94,6 +94,9 @@ typedef struct {
         const char *text;                 // assert, print, require, promise
         const struct ir_argument *tensor; // ctile.tensor
         int8_t permutation[IR_MAX_RANK];
+        // Until tokens are threaded, sets of tensors that may alias, a bit for each: an access's
+        // own, or those in which no two trips of a `for` meet.
+        uint64_t alias_sets;
     };
     uint16_t in_bounds;   // view accesses: a bit for each index
     uint8_t axis;         // reduce, scan, cat, assume, ctile.block
@@ -224,6 +227,8 @@ static inline bool ir_is_terminated(const ir_block *block) {
 
 // True when `inner` is `outer` or lies within it.
 bool ir_block_contains(const ir_block *outer, const ir_block *inner);
+// True when an op with this code is somewhere within `block`.
+bool ir_block_has(const ir_block *block, ir_opcode code);
 // The op that a yield, break or continue hands its operands to; NULL for a return.
 ir_op *ir_terminator_target(const ir_op *terminator);
 // What an arithmetic op computes, given its attributes, or SCALAR_NONE.

@@ -18,6 +18,7 @@ typedef struct {
     int architecture; // 90 for sm_90
     int optimization; // 0 gives the general variant alone, and proves nothing
     ir_lowering lowering;
+    const char *variant; // keep only this one and the general one; NULL keeps all
     // Called on the function that each pass makes, to verify or print it. May be NULL.
     void (*after_pass)(void *user, const char *pass, const ir_function *function);
     void *user;

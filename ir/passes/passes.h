@@ -1,0 +1,33 @@
+// The passes that take one variant of a kernel from the high level to Tile IR. ir/pipeline.c lists
+// them in order.
+#ifndef IR_PASSES_PASSES_H
+#define IR_PASSES_PASSES_H
+
+#include "ir/plan.h"
+#include "ir/rewrite.h"
+
+typedef struct {
+    const ir_plan_options *options;
+    arena *memory;       // for scratch work; it lasts until the variant is done
+    ir_remarks *remarks; // in the context's arena
+    bool has_small_grid; // all blocks fit on the hardware's first axis
+} pass_context;
+
+// Gives a new function, or NULL when there is nothing to change.
+typedef ir_function *ir_pass(const ir_function *kernel, pass_context *context);
+
+ir_pass pass_fast_math;
+ir_pass pass_simplify;
+ir_pass pass_place_chunks;
+ir_pass pass_split_interior;
+ir_pass pass_choose_hints;
+ir_pass pass_lower_accesses;
+ir_pass pass_thread_tokens;
+ir_pass pass_map_grid;
+ir_pass pass_define_arithmetic;
+
+// For --explain, on the place that `builder` is at.
+void pass_remark(pass_context *context, const ir_builder *builder, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif
