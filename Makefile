@@ -4,6 +4,9 @@ TOOLCHAIN ?= .toolchain
 CFLAGS ?= -O2 -g
 TESTS ?= test
 LIT_FLAGS ?= -sv
+PREFIX ?= /usr/local
+# A staged install is for passing on, and NVIDIA's programs may not be.
+COPY_TILEIRAS ?= $(if $(DESTDIR),no,yes)
 
 VERSION := $(shell cat VERSION)
 SONAME := libctile.so.$(firstword $(subst ., ,$(VERSION)))
@@ -27,10 +30,13 @@ UNIT_TESTS := $(patsubst test/unit/%.c,$(BUILD)/unit/%,$(wildcard test/unit/*.c)
 LIBRARIES := $(BUILD)/lib/libctile.a $(if $(RUNTIME),$(BUILD)/lib/$(SONAME)) \
     $(if $(SIMULATOR),$(BUILD)/lib/libctile-sim.so)
 HEADERS := $(addprefix $(BUILD)/include/,ctile.h ctile/abi.h dlpack/dlpack.h)
+PACKAGE_FILES := $(addprefix $(BUILD)/lib/,pkgconfig/ctile.pc cmake/ctile/ctileConfig.cmake \
+    cmake/ctile/ctileConfigVersion.cmake)
+MANUALS := $(PROGRAMS:$(BUILD)/bin/%=$(BUILD)/share/man/man1/%.1)
 # ctilec finds these from its own path, here and once installed.
 LINKS := $(BUILD)/libexec/ctile/cuda $(BUILD)/share/ctile/kernels
 
-all: $(BUILD)/obj/compiler.a $(PROGRAMS) $(LIBRARIES) $(HEADERS) $(LINKS)
+all: $(BUILD)/obj/compiler.a $(PROGRAMS) $(LIBRARIES) $(HEADERS) $(PACKAGE_FILES) $(LINKS)
 unit-tests: $(UNIT_TESTS)
 
 test: all unit-tests
@@ -124,6 +130,18 @@ $(BUILD)/libexec/ctile/cuda: | prerequisites
 
 $(BUILD)/share/ctile/kernels:
 	mkdir -p $(@D) && ln -sfnr kernels $@
+
+$(BUILD)/lib/pkgconfig/%: packaging/%.in VERSION
+	mkdir -p $(@D) && sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+$(BUILD)/lib/cmake/ctile/%: packaging/%.in VERSION
+	mkdir -p $(@D) && sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+$(BUILD)/share/man/man1/%.1: $(BUILD)/bin/% packaging/manual.awk
+	mkdir -p $(@D) && $< --help | awk -v name=$* -v version=$(VERSION) \
+	    -v programs='$(notdir $(PROGRAMS))' -f packaging/manual.awk >$@
+
+include packaging/install.mk .ci/lint.mk
 
 .PHONY: all unit-tests test gpu-tests clean prerequisites
 .SECONDARY:

@@ -72,4 +72,5 @@ config.substitutions += [
     ("%unit", f"{build}/unit/%{{s:stem}}"),
     ("%build", str(build)),
     ("%root", str(root)),
+    ("%toolchain", str(toolchain)),
 ]
