@@ -51,15 +51,16 @@ driver_status pipeline_find_export(pipeline *self, const char *name, const sema_
     if (*found)
         return DRIVER_OK;
     const char *path = program->files.items[0]->path;
-    if (!program->exports.count)
-        return driver_fail(DRIVER_BAD_INPUT, "'%s' exports no kernel", path);
-    if (name)
+    bool is_ambiguous = !name && program->exports.count;
+    if (is_ambiguous)
+        driver_fail(DRIVER_BAD_USAGE, "'%s' exports several kernels; name one", path);
+    else if (name)
         driver_fail(DRIVER_BAD_INPUT, "'%s' exports no kernel named '%s'", path, name);
     else
-        driver_fail(DRIVER_BAD_USAGE, "'%s' exports several kernels; name one", path);
+        driver_fail(DRIVER_BAD_INPUT, "'%s' exports no kernel", path);
     VECTOR_EACH (export, program->exports)
         driver_note("it exports '%s'", export->name);
-    return name ? DRIVER_BAD_INPUT : DRIVER_BAD_USAGE;
+    return is_ambiguous ? DRIVER_BAD_USAGE : DRIVER_BAD_INPUT;
 }
 
 static void verify(pipeline *self, const char *pass, const ir_function *function) {

@@ -1,3 +1,4 @@
+#!/bin/sh
 # Usage: exits.sh STATUS COMMAND... Succeeds if the command ends with exactly that status.
 expected=$1
 shift
