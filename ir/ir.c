@@ -6,12 +6,6 @@
 _Static_assert(sizeof(ir_attributes) == offsetof(ir_attributes, unused) + 2,
                "ir_attributes must have no padding");
 
-const ir_op_info ir_op_table[IR_OPCODE_COUNT] = {
-#define IR_OP(code, ...) {__VA_ARGS__},
-#include "ir/ops.def"
-#undef IR_OP
-};
-
 ir_function *ir_function_create(ir_context *context, const char *name) {
     arena *memory = arena_create(context->memory);
     ir_function *function = ARENA_NEW(memory, ir_function);

@@ -35,11 +35,16 @@ typedef enum {
     IR_TERMINATOR = 32,
 } ir_trait;
 
+// A row of ir/ops.def, which explains the notation.
 typedef struct {
     const char *name;
     int bytecode; // -1 at the high level
     unsigned traits;
     scalar_op scalar;
+    int since;
+    const char *types;
+    const struct ir_field *fields[5]; // ends with NULL
+    const char *syntax;
 } ir_op_info;
 
 extern const ir_op_info ir_op_table[IR_OPCODE_COUNT];
@@ -90,6 +95,9 @@ typedef struct {
             int64_t divisor; // assume, divisible
             int64_t every;   // 0 when absent; along `axis`
         };
+        struct {
+            int64_t element_count, alignment; // alloca
+        };
         const uint64_t *identities;       // reduce, scan: one an operand
         const char *text;                 // assert, print, require, promise
         const struct ir_argument *tensor; // ctile.tensor
@@ -116,9 +124,12 @@ typedef struct {
     bool saturating;       // ftoi
     bool unsigned_compare; // for
     bool reverse;          // scan
-    bool fast_accumulate;  // mmaf
-    bool implicit_pad;     // ctile.read: the source gave no .pad
-    bool indexed;          // ctile.write: through an index tile, so that stores may meet
+    union {
+        bool fast_accumulate; // mmaf
+        bool is_global;       // alloca
+    };
+    bool implicit_pad; // ctile.read: the source gave no .pad
+    bool indexed;      // ctile.write: through an index tile, so that stores may meet
     uint8_t unused[2];
 } ir_attributes;
 

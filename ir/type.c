@@ -5,7 +5,7 @@ const ir_type *ir_intern_type(ir_context *context, const ir_type *type) {
     int64_t key[2 + 3 * IR_MAX_RANK];
     size_t length = 0;
     key[length++] = type->kind | type->element << 4 | type->is_pointer << 12 | type->padding << 13 |
-                    (int64_t)type->sparse_axis << 16;
+                    type->foreign << 16 | type->reach << 20 | (int64_t)type->sparse_axis << 24;
     key[length++] = (intptr_t)type->tensor;
     for (int axis = 0; axis < type->shape.rank; axis++) {
         key[length++] = type->shape.sizes[axis];

@@ -33,6 +33,19 @@ typedef enum {
     IR_PAD_NEGATIVE_INFINITY,
 } ir_padding;
 
+// Elements of other producers' bytecode that we print, but never compute with.
+typedef enum {
+    IR_NATIVE,
+    IR_FOREIGN_I4,
+    IR_FOREIGN_F4E2M1,
+    IR_FOREIGN_F8E8M0,
+    IR_FOREIGN_F8E5M3,
+    IR_FOREIGN_COUNT
+} ir_foreign;
+
+// Likewise only printed; one more than Tile IR's codes.
+typedef enum { IR_REACH_NONE, IR_REACH_DEFAULT, IR_REACH_UNICAST, IR_REACH_MULTICAST } ir_reach;
+
 typedef struct ir_type {
     ir_type_kind kind;
     scalar_type element;
@@ -43,6 +56,8 @@ typedef struct ir_type {
     int8_t axes[IR_MAX_RANK];     // partition and strided views: each tile axis's tensor axis
     int sparse_axis;              // gather views
     ir_padding padding;
+    ir_foreign foreign; // stands for `element`, which then only says integer or float
+    ir_reach reach;     // pointers and tensor views
 } ir_type;
 
 // What the functions of one compilation share. Zero it, then set `memory`.
