@@ -1,7 +1,7 @@
 """Value tests: tile source, launched through its generated stub and compared with NumPy.
 
     # RUN: %values %s
-    from harness import Module, close, exact, random
+    from harness import Module, accepted, close, exact, random
 
     kernels = Module("kernel twice(f32 y[n] by [64], const f32 x[n] by [64]) { ... }")
     for n in (0, 1, 64, 65):
@@ -29,13 +29,14 @@ has already run here with --compile-only.
 from replay.cases import LAYOUTS
 
 from .arrays import DTYPES, convert, iota, pack, random, window
-from .recording import ROOT, Module, close, exact, placed, refused
+from .recording import ROOT, Module, accepted, close, exact, placed, refused
 
 __all__ = [
     "DTYPES",
     "LAYOUTS",
     "ROOT",
     "Module",
+    "accepted",
     "close",
     "convert",
     "exact",

@@ -84,10 +84,15 @@ def compile_header(source: str, name: str, flags: Sequence[str]) -> str:
         return path.with_suffix(".h").read_text()
 
 
+def accepted(source: str) -> None:
+    """Expects the source to compile: for one that tests by static_assert."""
+    compile_header(source, "accepted", ())
+
+
 def refused(source: str, *texts: str) -> None:
     """Expects the source to get a diagnostic that holds each of the texts."""
     try:
-        compile_header(source, "refused", ())
+        accepted(source)
         message = "accepted"
     except BuildError as error:
         message = str(error)

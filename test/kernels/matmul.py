@@ -1,0 +1,31 @@
+# RUN: %values %s
+"""The library's matrix products."""
+
+import numpy as np
+from library import library
+
+from harness import close, exact, random
+
+kernels = library(
+    "matmul",
+    matmul="matmul<bf16, .FILL = true>, matmul<bf16, 32, 64, 32>",
+    bytes="matmul<i8, 32, 32, 64, i32, i32>",
+    batched="matmul_batched<f16, 32, 32, 32>",
+    split_k="matmul_split_k<bf16, 32, 32, 32>",
+    linear="linear<f32, RELU, 32, 32, 16>",
+    int4="matmul_int4<bf16, 32, .BK = 64>",
+)
+
+for m, n, k in (32, 64, 64), (35, 67, 101), (1, 9, 130), (5, 3, 0), (0, 4, 4):
+    a, b, bias = random("bf16", 2, m, k), random("bf16", 2, k, n), random("f32", n)
+    c = a @ b + 0.0
+    kernels.matmul(exact(c[0]), a[0], b[0])
+    kernels.batched(exact(c), a, b)
+    kernels.split_k(exact(1 + c[0], before=1), a[0], b[0], 3)
+    kernels.linear(exact(np.maximum(c[0] + bias, 0)), a[0], b[0], bias)
+
+    w, scales = random("i4", n, k), random("bf16", n, -(-k // 32))
+    kernels.int4(close(a[0] @ (w * scales.repeat(32, 1)[:, :k]).T), a[0], w, scales)
+
+    a, b = random("i8", m, k), random("i8", k, n)
+    kernels.bytes(exact(a.astype(int) @ b), a, b)
