@@ -104,7 +104,7 @@ static driver_status emit_module(command *self) {
     }
     file_buffer text;
     FILE *out = file_buffer_open(&text);
-    ir_print_options printing = {architecture, options->tileiras.line_info};
+    ir_print_options printing = {architecture, .locations = options->tileiras.line_info};
     VECTOR_EACH (function, functions)
         ir_print_function(out, *function, &printing);
     return deliver(self, file_buffer_close(self->memory, &text));

@@ -2,7 +2,9 @@
 #ifndef CODEGEN_BYTECODE_BYTECODE_H
 #define CODEGEN_BYTECODE_BYTECODE_H
 
-#include "ir/ir.h"
+#include "ir/print.h"
+
+enum { BYTECODE_MAX_BYTES = 64 << 20 };
 
 typedef VECTOR(ir_function *) bytecode_functions;
 
@@ -21,14 +23,18 @@ bytecode_bytes bytecode_write(arena *memory, ir_function *const *functions, int 
                               const bytecode_options *options);
 
 typedef struct {
-    bytecode_functions functions; // verified; they live in the context's arena
-    bytecode_options options;     // those that write it again
-    int version;                  // 4 for 13.4
+    bytecode_functions functions;  // verified; they live in the context's arena
+    bytecode_options options;      // those that write it again
+    const ir_target_hints **hints; // each function's, for every target; it holds the first itself
+    int version;                   // 4 for 13.4
 } bytecode_module;
 
 // Reads versions 13.3 to 13.5, and keeps no pointer into `data`. Gives NULL, or what is wrong with
 // the bytes, in the context's arena.
 const char *bytecode_read(ir_context *context, const void *data, size_t size,
                           bytecode_module *module);
+// The same, but lets through the foreign types of ir/type.h, which can only be printed.
+const char *bytecode_read_to_print(ir_context *context, const void *data, size_t size,
+                                   bytecode_module *module);
 
 #endif

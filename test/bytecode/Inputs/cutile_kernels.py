@@ -56,8 +56,7 @@ class Multicast(np.ndarray):
 def constraint(argument):
     if not isinstance(argument, np.ndarray):
         return compilation.ScalarConstraint(ct.int32 if isinstance(argument, int) else ct.float32)
-    shared = isinstance(argument, Multicast)
-    return (compilation.MulticastArrayConstraint if shared else compilation.ArrayConstraint)(
+    array = compilation.ArrayConstraint(
         getattr(ct, "bool_" if argument.dtype == bool else argument.dtype.name),
         argument.ndim,
         index_dtype=ct.int32,
@@ -67,12 +66,15 @@ def constraint(argument):
         stride_constant=(None,) * (argument.ndim - 1) + (1,),
         base_addr_divisible_by=16,
     )
+    return compilation.MulticastArrayConstraint(array) if isinstance(argument, Multicast) else array
 
 
 def export(case, version="13.5"):
+    conventions = compilation.CallingConvention
+    shared = isinstance(case.arguments[0], Multicast)
     signature = compilation.KernelSignature(
         [constraint(argument) for argument in case.arguments],
-        compilation.CallingConvention.cutile_python_v1(),
+        conventions.cutile_python_v3() if shared else conventions.cutile_python_v1(),
         symbol=case.name,
     )
     output = io.BytesIO()
@@ -249,7 +251,12 @@ def comparisons(out, x):
     put(out, (t < 1) | (t >= 1.5) & (t != 1.75))
 
 
-@case(zeros(16), floats(30), integers(16, low=0, high=40), expected=lambda x, i: np.append(x, [-1] * 10)[i])
+@case(
+    zeros(16),
+    floats(30),
+    integers(16, low=0, high=40),
+    expected=lambda x, i: np.append(x, [-1] * 10)[i],
+)
 def gather_scatter(out, x, indices):
     values = ct.gather(x, whole(indices, (16,)), padding_value=-1)
     ct.scatter(out, ct.arange(16, dtype=ct.int32), values)
@@ -353,3 +360,21 @@ def multicast(out, x):
     t = whole(x, (8,))
     ct.multicast_store(out, (0,), t)
     ct.multicast_atomic_store_add(out, (0,), t)
+
+
+@case(
+    zeros(1, dtype=np.int32),
+    50,
+    version="13.4",
+    expected=lambda n: np.array([8]),
+    occupancy=ct.ByTarget(sm_100=2, sm_120=4, default=1),
+)
+def return_from_loop(out, n):
+    root = 0
+    while True:
+        root += 1
+        if root * root >= n:
+            put(out, ct.full((1,), root, ct.int32))
+            return
+        if root > n:
+            break
