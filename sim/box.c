@@ -72,16 +72,24 @@ void sim_copy_box(const sim_box *box, int bytes, void *to, const void *from) {
     copy_axes(&merged, 0, bytes, to, from);
 }
 
+void sim_mark_box(const sim_box *box, uint8_t *to, uint8_t mark) {
+    sim_box spread = *box;
+    memset(spread.from, 0, sizeof spread.from);
+    sim_copy_box(&spread, 1, to, &mark);
+}
+
 void sim_move_lanes(sim_machine *machine, const sim_box *box, const ir_type *type, sim_value *to,
                     int64_t to_lane, const sim_value *from, int64_t from_lane) {
     int bytes = sim_lane_bytes(type);
     sim_copy_box(box, bytes, (char *)to->data + to_lane * bytes,
                  (const char *)from->data + from_lane * bytes);
-    if (!from->undefined)
-        return;
-    if (!to->undefined)
-        to->undefined = sim_allocate_filled(machine, to->lanes, 0);
-    sim_copy_box(box, 1, to->undefined + to_lane, from->undefined + from_lane);
+    if (from->undefined) {
+        if (!to->undefined)
+            to->undefined = sim_allocate_filled(machine, to->lanes, 0);
+        sim_copy_box(box, 1, to->undefined + to_lane, from->undefined + from_lane);
+    } else if (to->undefined) {
+        sim_mark_box(box, to->undefined + to_lane, 0);
+    }
 }
 
 sim_value sim_spread(sim_machine *machine, const sim_value *value, const ir_type *type,

@@ -13,6 +13,8 @@ typedef struct {
 // All of `shape`, between row-major tiles of the two other shapes.
 sim_box sim_box_between(const ir_shape *shape, const ir_shape *to, const ir_shape *from);
 void sim_copy_box(const sim_box *box, int bytes, void *to, const void *from);
+// Sets each byte that a copy of bytes would write.
+void sim_mark_box(const sim_box *box, uint8_t *to, uint8_t mark);
 void sim_fill(void *to, int bytes, int64_t lanes, uint64_t bits);
 // Copies lanes and whether they are defined, into a tile that is still being made.
 void sim_move_lanes(sim_machine *machine, const sim_box *box, const ir_type *type, sim_value *to,

@@ -36,6 +36,16 @@ static void fma_lanes(scalar_type type, sim_value *result, const sim_value *oper
     }
 }
 
+static void integer_power_lanes(const ir_op *op, sim_value *result, const sim_value *operands) {
+    scalar_type type = ir_result(op)->type->element, power = ir_operand(op, 1)->type->element;
+    int bytes = scalar_bytes(type);
+    for (int64_t lane = 0; lane < result->lanes; lane++) {
+        double x = scalar_to_double(type, sim_lane(operands[0].data, bytes, lane));
+        int64_t y = scalar_signed(power, sim_lane(operands[1].data, scalar_bytes(power), lane));
+        sim_set_lane(result->data, bytes, lane, scalar_from_double(type, pow(x, (double)y)));
+    }
+}
+
 // Gives `bits` to the lanes in which either operand is NaN.
 static void override_on_nan(const ir_op *op, sim_value *result, const sim_value *operands,
                             uint64_t bits) {
@@ -78,6 +88,8 @@ __attribute__((noinline)) static void compute(const ir_op *op, sim_value *result
         offset_or_select(op, result, operands);
     else if (op->code == IR_FMA)
         fma_lanes(type, result, operands);
+    else if (op->code == IR_POWI)
+        integer_power_lanes(op, result, operands);
     else if (ir_scalar_op(op) != SCALAR_NONE)
         apply(op, result, operands);
     else

@@ -34,10 +34,18 @@ static void bind_parameters(sim_machine *machine) {
     }
 }
 
+static void require_known_ops(sim_machine *machine) {
+    const ir_op *op = machine->program->lacking;
+    if (op)
+        sim_fault(machine, "%s: the simulator lacks %s%s", sim_place_text(machine, op),
+                  ir_op_table[op->code].name, sim_can_run(op) ? " on 4-bit and scale types" : "");
+}
+
 static void run_grid(sim_machine *machine) {
     if (setjmp(machine->escape)) // NOLINT(cert-err52-cpp): a fault leaves from any depth
         return;
     const ir_function *function = machine->program->function;
+    require_known_ops(machine);
     int64_t blocks = count_blocks(machine);
     machine->values = sim_allocate_filled(machine, function->value_count * sizeof(sim_value), 0);
     machine->handed = sim_allocate(machine, machine->program->widest * sizeof(sim_value));

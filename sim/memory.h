@@ -57,6 +57,9 @@ const char *sim_access_name(const ir_op *op);
 // "the load of x".
 const char *sim_access_text(sim_machine *machine, const sim_access *access);
 
+// atomic.c: applies one lane of an atomic op, and gives the element's old value.
+uint64_t sim_update(sim_machine *machine, const ir_op *op, uint64_t address, int64_t lane);
+
 // race.c
 struct sim_page *sim_create_shadow(sim_machine *machine, int64_t elements);
 // Records an access to adjacent elements, the first of which is at `address`.

@@ -70,10 +70,11 @@ void sim_order_add(sim_machine *machine, sim_order **order, uint64_t key) {
     add_ranges(machine, order, &(range){key, key}, 1);
 }
 
-// make_token joins none.
+// make_token joins none, and a fence passes its token on.
 void sim_run_join_tokens(sim_machine *machine, const ir_op *op) {
     sim_order *joined = NULL;
     for (int i = 0; i < op->operands.count; i++)
-        sim_order_merge(machine, &joined, sim_operand(machine, op, i)->data);
+        if (ir_operand(op, i))
+            sim_order_merge(machine, &joined, sim_operand(machine, op, i)->data);
     sim_define(machine, ir_result(op), (sim_value){.data = joined});
 }

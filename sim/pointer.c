@@ -2,11 +2,6 @@
 #include "sim/memory.h"
 #include "sim/ops.h"
 
-#include <pthread.h>
-
-// Launches on other threads may use the same memory.
-static pthread_mutex_t atomics_lock = PTHREAD_MUTEX_INITIALIZER;
-
 typedef struct {
     sim_access access;
     const uint64_t *addresses;
@@ -121,24 +116,6 @@ void sim_run_store_pointers(sim_machine *machine, const ir_op *op) {
     sim_end_access(machine, &tile.access, NULL);
 }
 
-static uint64_t updated(const sim_machine *machine, const ir_op *op, int64_t lane, uint64_t old) {
-    static const scalar_op operations[] = {
-        [IR_ATOMIC_AND] = SCALAR_AND,          [IR_ATOMIC_OR] = SCALAR_OR,
-        [IR_ATOMIC_XOR] = SCALAR_XOR,          [IR_ATOMIC_ADD] = SCALAR_ADD,
-        [IR_ATOMIC_ADD_FLOAT] = SCALAR_ADD,    [IR_ATOMIC_MAX] = SCALAR_MAX,
-        [IR_ATOMIC_MIN] = SCALAR_MIN,          [IR_ATOMIC_MAX_UNSIGNED] = SCALAR_MAX,
-        [IR_ATOMIC_MIN_UNSIGNED] = SCALAR_MIN,
-    };
-    uint64_t operand = sim_operand_lane(machine, op, 1, lane);
-    if (op->code == IR_ATOMIC_CAS)
-        return old == operand ? sim_operand_lane(machine, op, 2, lane) : old;
-    ir_atomic mode = op->attributes.atomic;
-    if (mode == IR_ATOMIC_EXCHANGE)
-        return operand;
-    return scalar_apply(operations[mode], ir_result(op)->type->element,
-                        mode == IR_ATOMIC_MAX || mode == IR_ATOMIC_MIN, old, operand);
-}
-
 // Tile IR gives the lanes that a compare-and-swap leaves out their expected values.
 void sim_run_atomic(sim_machine *machine, const ir_op *op) {
     pointer_access tile = begin(machine, op, op->operands.count - 2);
@@ -148,16 +125,9 @@ void sim_run_atomic(sim_machine *machine, const ir_op *op) {
     result.undefined = undefined_lanes(
         machine, &tile, op->code == IR_ATOMIC_CAS ? sim_operand(machine, op, 1) : NULL);
     memcpy(result.data, sim_operand(machine, op, 1)->data, tile.lanes * bytes);
-    pthread_mutex_lock(&atomics_lock);
-    for (int64_t lane = 0; lane < tile.lanes; lane++) {
-        if (!is_on(&tile, lane))
-            continue;
-        void *element = (void *)tile.addresses[lane];
-        uint64_t old = sim_lane(element, bytes, 0), next = updated(machine, op, lane, old);
-        sim_set_lane(result.data, bytes, lane, old);
-        sim_set_lane(element, bytes, 0, next);
-        machine->memory_changes += next != old;
-    }
-    pthread_mutex_unlock(&atomics_lock);
+    for (int64_t lane = 0; lane < tile.lanes; lane++)
+        if (is_on(&tile, lane))
+            sim_set_lane(result.data, bytes, lane,
+                         sim_update(machine, op, tile.addresses[lane], lane));
     sim_end_access(machine, &tile.access, &result);
 }

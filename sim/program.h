@@ -19,6 +19,7 @@ typedef struct {
     sim_step *steps;                           // by op id
     const ir_value **roots;                    // by value id: the parameter that a pointer is from
     const ir_op *sources[SIM_LAST_SOURCE + 1]; // by mark; NULL for the shared one
+    const ir_op *lacking;                      // the first op that the simulator cannot run, if any
     int widest;                                // the most operands of any op
 } sim_program;
 

@@ -125,17 +125,23 @@ static sim_op_function *const functions[IR_OPCODE_COUNT] = {
     [IR_ASSERT] = sim_run_assert,
     [IR_ASSUME] = sim_run_assume,
     [IR_ATOMIC_CAS] = sim_run_atomic,
+    [IR_ATOMIC_REDUCE_VIEW] = sim_run_atomic_view,
     [IR_ATOMIC_RMW] = sim_run_atomic,
     [IR_BITCAST] = sim_run_alias,
     [IR_BROADCAST] = sim_run_broadcast,
     [IR_CAT] = sim_run_cat,
     [IR_CONSTANT] = sim_run_constant,
     [IR_EXTRACT] = sim_run_extract,
+    [IR_FENCE_ALIAS] = sim_run_join_tokens,
+    [IR_GET_INDEX_SPACE_SHAPE] = sim_run_view_shape,
     [IR_GET_NUM_TILE_BLOCKS] = run_grid_query,
+    [IR_GET_TENSOR_SHAPE] = sim_run_view_shape,
     [IR_GET_TILE_BLOCK_ID] = run_grid_query,
+    [IR_INSERT] = sim_run_insert,
     [IR_INT_TO_PTR] = sim_run_alias,
     [IR_IOTA] = sim_run_iota,
     [IR_JOIN_TOKENS] = sim_run_join_tokens,
+    [IR_LAUNCH_DEPENDENTS] = sim_run_join_tokens,
     [IR_LOAD_PTR] = sim_run_load_pointers,
     [IR_LOAD_VIEW] = sim_run_load_view,
     [IR_MAKE_GATHER_VIEW] = sim_run_alias,
@@ -156,7 +162,12 @@ static sim_op_function *const functions[IR_OPCODE_COUNT] = {
     [IR_STORE_PTR] = sim_run_store_pointers,
     [IR_STORE_VIEW] = sim_run_store_view,
     [IR_UNPACK] = sim_run_repack,
+    [IR_WAIT_FOR_GRID] = sim_run_join_tokens,
 };
+
+bool sim_can_run(const ir_op *op) {
+    return functions[op->code] || op->regions[0] || ir_has_trait(op, IR_LANEWISE | IR_TERMINATOR);
+}
 
 // Gives a terminator if that ends the op's block.
 static const ir_op *run_op(sim_machine *machine, const ir_op *op) {
@@ -171,12 +182,7 @@ static const ir_op *run_op(sim_machine *machine, const ir_op *op) {
         hand_over(machine, op, 0);
         return op;
     }
-    if (functions[op->code])
-        functions[op->code](machine, op);
-    else if (ir_has_trait(op, IR_LANEWISE))
-        sim_run_lanewise(machine, op);
-    else
-        sim_fault(machine, "the simulator lacks the op %s", ir_op_table[op->code].name);
+    (functions[op->code] ? functions[op->code] : sim_run_lanewise)(machine, op);
     return NULL;
 }
 

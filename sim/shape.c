@@ -70,18 +70,39 @@ void sim_run_permute(sim_machine *machine, const ir_op *op) {
     define_from_box(machine, op, &box, 0);
 }
 
-void sim_run_extract(sim_machine *machine, const ir_op *op) {
-    sim_box box = box_from_operand(op);
+// The first lane of the sub-tile that the op's last operands pick. `strides` are the whole tile's.
+static int64_t find_part(sim_machine *machine, const ir_op *op, const ir_shape *whole,
+                         const ir_shape *part, const int64_t *strides) {
     int64_t first_lane = 0;
-    for (int axis = 0; axis < box.rank; axis++) {
-        uint64_t slice = sim_defined_operand(machine, op, 1 + axis, "the index of a sub-tile");
-        uint64_t slices = ir_operand(op, 0)->type->shape.sizes[axis] / box.sizes[axis];
+    for (int axis = 0; axis < whole->rank; axis++) {
+        uint64_t slice = sim_defined_operand(machine, op, op->operands.count - whole->rank + axis,
+                                             "the index of a sub-tile");
+        uint64_t slices = whole->sizes[axis] / part->sizes[axis];
         if (slice >= slices)
             sim_fault(machine, "there is no sub-tile %" PRIu64 " on axis %d, which has %" PRIu64,
                       slice, axis, slices);
-        first_lane += (int64_t)slice * box.sizes[axis] * box.from[axis];
+        first_lane += (int64_t)slice * part->sizes[axis] * strides[axis];
     }
-    define_from_box(machine, op, &box, first_lane);
+    return first_lane;
+}
+
+void sim_run_extract(sim_machine *machine, const ir_op *op) {
+    sim_box box = box_from_operand(op);
+    define_from_box(machine, op, &box,
+                    find_part(machine, op, &ir_operand(op, 0)->type->shape,
+                              &ir_result(op)->type->shape, box.from));
+}
+
+void sim_run_insert(sim_machine *machine, const ir_op *op) {
+    const ir_type *type = ir_result(op)->type;
+    const ir_shape *whole = &type->shape, *part = &ir_operand(op, 0)->type->shape;
+    sim_value result = sim_new_result(machine, op);
+    sim_box box = sim_box_between(whole, whole, whole);
+    sim_move_lanes(machine, &box, type, &result, 0, sim_operand(machine, op, 1), 0);
+    box = sim_box_between(part, whole, part);
+    sim_move_lanes(machine, &box, type, &result, find_part(machine, op, whole, part, box.to),
+                   sim_operand(machine, op, 0), 0);
+    sim_define(machine, ir_result(op), result);
 }
 
 void sim_run_cat(sim_machine *machine, const ir_op *op) {

@@ -47,6 +47,36 @@ void sim_run_tensor_view(sim_machine *machine, const ir_op *op) {
     sim_define(machine, ir_result(op), (sim_value){view, NULL, 1});
 }
 
+static bool is_tiled(const ir_type *view) {
+    return view->kind == IR_TYPE_PARTITION_VIEW || view->kind == IR_TYPE_STRIDED_VIEW;
+}
+
+static int tensor_axis(const ir_type *view, int axis) {
+    return is_tiled(view) ? view->axes[axis] : axis;
+}
+
+// The elements from one index to the next.
+static int64_t step_of(const ir_type *view, int axis) {
+    return !is_tiled(view)                      ? 1
+           : view->kind == IR_TYPE_STRIDED_VIEW ? view->strides[axis]
+                                                : view->shape.sizes[axis];
+}
+
+// The extents of a tensor view, or the index space of any other.
+void sim_run_view_shape(sim_machine *machine, const ir_op *op) {
+    const ir_type *type = ir_operand(op, 0)->type;
+    const sim_view *view = sim_operand(machine, op, 0)->data;
+    VECTOR_EACH (result, op->results) {
+        int axis = (*result)->index;
+        uint64_t count = scalar_divide(SCALAR_CEIL_DIV, view->sizes[tensor_axis(type, axis)],
+                                       step_of(type, axis));
+        if (count > scalar_largest((*result)->type->element, false))
+            sim_fault(machine, "the view's size on axis %d, %" PRId64 ", does not fit its type",
+                      axis, (int64_t)count);
+        sim_define(machine, *result, sim_scalar(machine, (*result)->type, count));
+    }
+}
+
 static _Noreturn void bad_axis(sim_machine *machine, const window *tile, int axis,
                                const char *problem) {
     const sim_view *view = tile->view;
@@ -80,8 +110,7 @@ static _Noreturn void not_in_bounds(sim_machine *machine, const window *tile, in
 static void place_axis(sim_machine *machine, window *tile, int tile_axis) {
     const ir_type *type = tile->type;
     const ir_op *op = tile->access.op;
-    bool is_gather = type->kind == IR_TYPE_GATHER_VIEW;
-    int axis = is_gather ? tile_axis : type->axes[tile_axis];
+    int axis = tensor_axis(type, tile_axis);
     int operand = tile->first_index + tile_axis;
     int64_t extent = tile->view->sizes[axis], length = type->shape.sizes[tile_axis];
     if (extent <= 0 || tile->view->strides[axis] <= 0)
@@ -89,14 +118,12 @@ static void place_axis(sim_machine *machine, window *tile, int tile_axis) {
     sim_require_defined_for(machine, &tile->access, sim_operand(machine, op, operand),
                             ir_operand(op, operand)->type, NULL, "index");
     tile->box.from[tile_axis] = tile->view->strides[axis];
-    if (is_gather && axis == type->sparse_axis) {
+    if (type->kind == IR_TYPE_GATHER_VIEW && axis == type->sparse_axis) {
         tile->rows = length;
         tile->box.sizes[tile_axis] = 1;
         return;
     }
-    int64_t step = is_gather                            ? 1
-                   : type->kind == IR_TYPE_STRIDED_VIEW ? type->strides[tile_axis]
-                                                        : length;
+    int64_t step = step_of(type, tile_axis);
     int64_t index = index_at(machine, op, operand, 0), last = (extent - 1) / step;
     if (index < 0 || index > last)
         bad_axis(machine, tile, axis,
@@ -187,12 +214,10 @@ static window open_window(sim_machine *machine, const ir_op *op, int view_operan
 // A byte for each lane of the tile.
 static uint8_t *paint(sim_machine *machine, const window *tile, uint8_t inside, uint8_t outside) {
     uint8_t *lanes = sim_allocate_filled(machine, ir_shape_lanes(&tile->type->shape), outside);
-    sim_box box = tile->box;
-    memset(box.from, 0, sizeof box.from);
     uint64_t address;
     for (int64_t row = 0, lane; row < tile->rows; row++)
         if (find_row(machine, tile, row, &address, &lane))
-            sim_copy_box(&box, 1, lanes + lane, &inside);
+            sim_mark_box(&tile->box, lanes + lane, inside);
     return lanes;
 }
 
@@ -223,15 +248,22 @@ void sim_run_load_view(sim_machine *machine, const ir_op *op) {
     sim_end_access(machine, &tile.access, &result);
 }
 
-void sim_run_store_view(sim_machine *machine, const ir_op *op) {
-    window tile = open_window(machine, op, 1);
-    const sim_value *value = sim_operand(machine, op, 0);
+// An operand that goes to memory. Its lanes outside the tensor may be undefined.
+static const sim_value *defined_value(sim_machine *machine, const window *tile, int operand) {
+    const ir_op *op = tile->access.op;
+    const sim_value *value = sim_operand(machine, op, operand);
     if (value->undefined) {
-        uint8_t *inside = paint(machine, &tile, 1, 0);
-        sim_require_defined_for(machine, &tile.access, value, ir_operand(op, 0)->type, inside,
-                                "value");
+        uint8_t *inside = paint(machine, tile, 1, 0);
+        sim_require_defined_for(machine, &tile->access, value, ir_operand(op, operand)->type,
+                                inside, "value");
         sim_release(machine, inside);
     }
+    return value;
+}
+
+void sim_run_store_view(sim_machine *machine, const ir_op *op) {
+    window tile = open_window(machine, op, 1);
+    const sim_value *value = defined_value(machine, &tile, 0);
     sim_box box = tile.box;
     memcpy(box.to, tile.box.from, sizeof box.to);
     memcpy(box.from, tile.box.to, sizeof box.from);
@@ -241,5 +273,27 @@ void sim_run_store_view(sim_machine *machine, const ir_op *op) {
         if (find_row(machine, &tile, row, &address, &lane))
             sim_copy_box(&box, bytes, (void *)address, (char *)value->data + lane * bytes);
     machine->memory_changes++;
+    sim_end_access(machine, &tile.access, NULL);
+}
+
+static void update_axes(sim_machine *machine, const window *tile, int axis, uint64_t address,
+                        int64_t lane) {
+    const sim_box *box = &tile->box;
+    if (axis == box->rank)
+        sim_update(machine, tile->access.op, address, lane);
+    else
+        for (int64_t i = 0; i < box->sizes[axis]; i++)
+            update_axes(machine, tile, axis + 1,
+                        address + i * box->from[axis] * tile->access.element_bytes,
+                        lane + i * box->to[axis]);
+}
+
+void sim_run_atomic_view(sim_machine *machine, const ir_op *op) {
+    window tile = open_window(machine, op, 0);
+    defined_value(machine, &tile, op->operands.count - 2);
+    uint64_t address;
+    for (int64_t row = 0, lane; row < tile.rows; row++)
+        if (find_row(machine, &tile, row, &address, &lane))
+            update_axes(machine, &tile, 0, address, lane);
     sim_end_access(machine, &tile.access, NULL);
 }
