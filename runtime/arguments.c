@@ -101,7 +101,7 @@ static ctile_status check_axis_agreement(const ctile_request *request, int index
     const ctile_kernel *kernel = request->kernel;
     const ctile_parameter *tensor = &kernel->parameters[index];
     int named = tensor->axes[axis].extent;
-    if (named < 0 || (tensor->packed_bits && axis == tensor->packed_axis))
+    if (named < 0 || ctile_is_packed_axis(tensor, axis))
         return CTILE_OK;
     const ctile_extent *extent = &kernel->extents[named];
     int64_t given = request->values[index].tensor->shape[axis];

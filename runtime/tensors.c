@@ -35,7 +35,7 @@ __attribute__((cold)) static ctile_status refuse_shape(const ctile_request *requ
         return ctile_refuse_with_extents(request);
     }
     int64_t given = request->values[index].tensor->shape[axis];
-    if (tensor->packed_bits && axis == tensor->packed_axis)
+    if (ctile_is_packed_axis(tensor, axis))
         return ctile_fail(CTILE_ERROR_ARGUMENT,
                           "%s has %" PRId64 " words on axis %d, but %s = %" PRId64
                           " values of %d bits take %" PRId64,

@@ -28,11 +28,13 @@ static inline int64_t ctile_slot_value(scalar_type type, uint64_t bits) {
                                                       : scalar_signed(type, bits);
 }
 
+static inline bool ctile_is_packed_axis(const ctile_parameter *tensor, int axis) {
+    return tensor->packed_bits && axis == tensor->packed_axis;
+}
+
 // What the memory's shape is on an axis whose extent, in values, is `extent`.
 static inline int64_t ctile_stored_extent(const ctile_parameter *tensor, int axis, int64_t extent) {
-    if (!tensor->packed_bits || axis != tensor->packed_axis)
-        return extent;
-    return (extent * tensor->packed_bits + 31) >> 5;
+    return ctile_is_packed_axis(tensor, axis) ? (extent * tensor->packed_bits + 31) >> 5 : extent;
 }
 
 #endif
