@@ -141,7 +141,7 @@ static void collect_cubins(command *self) {
 }
 
 static driver_status build(command *self) {
-    options_product product = self->options->product;
+    ctilec_product product = self->options->product;
     if (!self->stages.exports.count) {
         driver_fail(DRIVER_BAD_INPUT, "'%s' exports no kernel", self->options->input);
         driver_note("a kernel is exported if it is not static and its compile-time parameters all "

@@ -2,7 +2,7 @@
 #ifndef DRIVER_COMPILE_H
 #define DRIVER_COMPILE_H
 
-#include "driver/options.h"
+#include "driver/command_line.h"
 
 driver_status compile_command(arena *memory, const ctilec_options *options);
 
