@@ -56,7 +56,9 @@ static const ir_field right_sign = {ANY(right_is_signed, signs)};
 static const ir_field ordered = {ANY(is_ordered, nan_rules)};
 static const ir_field reverse = {ANY(reverse, truths)};
 static const ir_field atomic = {ANY(atomic, atomics)};
-static const ir_field combination = {ANY(atomic, combinations)};
+static const ir_field combination = {
+    ANY(atomic, combinations),
+    .name = "attributes {reduction = #cuda_tile.multimem_reduction_kind"};
 static const ir_field load_ordering = {CHOICE(ordering, orderings, UNFENCED | BIT(IR_ACQUIRE))};
 static const ir_field store_ordering = {CHOICE(ordering, orderings, UNFENCED | BIT(IR_RELEASE))};
 static const ir_field atomic_ordering = {

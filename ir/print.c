@@ -154,7 +154,7 @@ static void print_field(op_printer *printer, const ir_field *field) {
     case IR_FIELD_SCOPE: {
         const char *word = ir_field_allows(field, byte) ? field->words[byte] : "invalid";
         if (field->name)
-            fprintf(out, "%s<%s>", field->name, word);
+            fprintf(out, "%s<%s>%s", field->name, word, strchr(field->name, '{') ? "}" : "");
         else
             fputs(word, out);
         break;
@@ -200,7 +200,11 @@ static ir_group select_values(const op_printer *printer, char selector) {
     const ir_op *op = printer->op;
     switch (selector) {
     case 'r': return whole(&op->results);
-    case 'v': return (ir_group){.values = op->operands.items + 1, .count = op->operands.count - 1};
+    case 'v': {
+        bool shows_base = ir_result(op)->type->reach;
+        return (ir_group){.values = op->operands.items + !shows_base,
+                          .count = shows_base + (op->operands.count > 1)};
+    }
     case 'c':
         return (ir_group){.values = op->regions[0]->arguments.items,
                           .count = op->regions[0]->arguments.count > 0};

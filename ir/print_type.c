@@ -9,7 +9,7 @@ const char *ir_element_name(const ir_type *type) {
     static const char *const native[SCALAR_TYPE_COUNT] = {
         "i1", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "tf32", "f64", "f8E4M3FN", "f8E5M2"};
     static const char *const foreign[IR_FOREIGN_COUNT] = {NULL, "i4", "f4E2M1FN", "f8E8M0FNU",
-                                                          "f8E5M3FNU"};
+                                                          "fnv8E5M3FNU"};
     return type->foreign ? foreign[type->foreign] : native[type->element];
 }
 
@@ -26,7 +26,7 @@ static void print_sizes(FILE *out, const int64_t *sizes, int count, const char *
 static void print_reach(FILE *out, const ir_type *type) {
     static const char *const names[] = {NULL, "default", "unicast", "multicast"};
     if (type->reach)
-        fprintf(out, ", #cuda_tile.ptr_attr<%s>", names[type->reach]);
+        fprintf(out, ", %s<%s>", type->is_pointer ? "" : "#cuda_tile.ptr_attr", names[type->reach]);
 }
 
 static void print_shaped(FILE *out, const ir_type *type) {

@@ -67,7 +67,7 @@ config.substitutions += [
     ("%cxx", f"c++ {host_flags}"),
     ("%libctile", f"-L{build}/lib -lctile -lm"),
     ("%arch", "--arch sim" if device == "sim" else ""),
-    (r"%exits (\d+)", rf"sh {tests}/Inputs/exits.sh \1"),
+    ("%exits", f"sh {tests}/Inputs/exits.sh"),
     ("%python", python),
     ("%unit", f"{build}/unit/%{{s:stem}}"),
     ("%build", str(build)),

@@ -298,10 +298,7 @@ def accumulate(out, x):
 def collatz(out, n):
     steps = 0
     while n != 1:
-        if n % 2 == 0:
-            n = n // 2
-        else:
-            n = 3 * n + 1
+        n = n // 2 if n % 2 == 0 else 3 * n + 1
         steps += 1
     put(out, ct.full((1,), steps, ct.int32))
 

@@ -22,6 +22,13 @@ def defined_values(tokens):
             yield i
 
 
+def rounded(number, line):
+    """The two tools may pick different digits for one value of a narrow type."""
+    if "f64" in line:
+        return repr(number)
+    return struct.pack("f", number).hex() if "f32" in line else f"{number:.3e}"
+
+
 def normalise(text):
     """Renames values in order of definition, and spells each float one way."""
     lines, names, count = [], {}, 0
@@ -40,7 +47,7 @@ def normalise(text):
             elif token[0] == "%":
                 tokens[i] = names[token]
             elif re.fullmatch(rf"\d*{FLOAT}", token):
-                tokens[i] = struct.pack("d" if "f64" in line else "f", float(token)).hex()
+                tokens[i] = rounded(float(token), line)
         lines.append(" ".join(tokens))
     return lines
 
