@@ -45,9 +45,12 @@ void sim_end_access(sim_machine *machine, sim_access *access, const sim_value *l
 }
 
 // Prefers one that can be written, since the same bytes may be an input too.
-static const sim_tensor *tensor_holding(const sim_machine *machine, uint64_t address) {
+const sim_tensor *sim_find_tensor(const sim_machine *machine, const sim_access *access,
+                                  uint64_t address) {
     const sim_tensor *found = NULL;
     int64_t position;
+    if (access->tensor)
+        return sim_locate(access->tensor, address, &position) ? access->tensor : NULL;
     for (int i = 0; i < machine->call->region_count; i++) {
         const sim_tensor *tensor = &machine->tensors[i];
         if ((!found || tensor->region->is_writable) && sim_locate(tensor, address, &position))
@@ -80,18 +83,20 @@ bool sim_is_plain_read(const sim_access *access, uint64_t first, uint64_t last) 
     const sim_tensor *tensor = access->tensor;
     int64_t position;
     return tensor && !tensor->shadow && !ir_has_trait(access->op, IR_WRITES) && first <= last &&
-           !((first | last) & (access->element_bytes - 1)) &&
            (uint64_t)sim_locate(tensor, first, &position) / access->element_bytes >
                (last - first) / access->element_bytes;
 }
 
-void sim_touch(sim_machine *machine, sim_access *access, uint64_t address, int64_t bytes) {
+void sim_require_aligned(sim_machine *machine, const sim_access *access, uint64_t address) {
     if (address & (access->element_bytes - 1))
         sim_fault(machine, "%s at address %#" PRIx64 " is not aligned to its %d bytes",
                   sim_access_text(machine, access), address, access->element_bytes);
+}
+
+void sim_touch(sim_machine *machine, sim_access *access, uint64_t address, int64_t bytes) {
     while (bytes > 0) {
         const sim_tensor *tensor =
-            access->tensor ? access->tensor : tensor_holding(machine, address);
+            access->tensor ? access->tensor : sim_find_tensor(machine, access, address);
         int64_t position, adjacent = tensor ? sim_locate(tensor, address, &position) : 0;
         if (!adjacent)
             outside(machine, access, address);

@@ -37,8 +37,8 @@ static void bind_parameters(sim_machine *machine) {
 static void require_known_ops(sim_machine *machine) {
     const ir_op *op = machine->program->lacking;
     if (op)
-        sim_fault(machine, "%s: the simulator lacks %s%s", sim_place_text(machine, op),
-                  ir_op_table[op->code].name, sim_can_run(op) ? " on 4-bit and scale types" : "");
+        sim_fault(machine, "%s: the simulator lacks %s", sim_place_text(machine, op),
+                  ir_op_table[op->code].name);
 }
 
 static void run_grid(sim_machine *machine) {

@@ -43,6 +43,10 @@ const char *sim_element_text(sim_machine *machine, const sim_tensor *tensor, uin
 
 // access.c: `address` is the op's pointer or view operand.
 sim_access sim_begin_access(sim_machine *machine, const ir_op *op, int address);
+// The tensor in which the access finds this byte, or NULL.
+const sim_tensor *sim_find_tensor(const sim_machine *machine, const sim_access *access,
+                                  uint64_t address);
+void sim_require_aligned(sim_machine *machine, const sim_access *access, uint64_t address);
 // Faults unless the access may use these bytes.
 void sim_touch(sim_machine *machine, sim_access *access, uint64_t address, int64_t bytes);
 // True if all bytes from one element to another need no further check.
@@ -57,13 +61,16 @@ const char *sim_access_name(const ir_op *op);
 // "the load of x".
 const char *sim_access_text(sim_machine *machine, const sim_access *access);
 
-// atomic.c: applies one lane of an atomic op, and gives the element's old value.
-uint64_t sim_update(sim_machine *machine, const ir_op *op, uint64_t address, int64_t lane);
+// atomic.c: checks and applies one lane of an atomic op, and gives the element's old value.
+uint64_t sim_update(sim_machine *machine, sim_access *access, uint64_t address, int64_t lane);
 
 // race.c
 struct sim_page *sim_create_shadow(sim_machine *machine, int64_t elements);
 // Records an access to adjacent elements, the first of which is at `address`.
 void sim_track(sim_machine *machine, sim_access *access, const sim_tensor *tensor, uint64_t address,
                int64_t first, int64_t count);
+// Lets an atomic acquire from an element that it does not count as accessing.
+void sim_observe(sim_machine *machine, sim_access *access, const sim_tensor *tensor,
+                 int64_t element);
 
 #endif

@@ -43,6 +43,7 @@ static void touch_lanes(sim_machine *machine, pointer_access *tile) {
         while (end < tile->lanes && is_on(tile, end) &&
                tile->addresses[end] == tile->addresses[end - 1] + bytes)
             end++;
+        sim_require_aligned(machine, &tile->access, tile->addresses[first]);
         sim_touch(machine, &tile->access, tile->addresses[first], (end - first) * bytes);
     }
 }
@@ -119,7 +120,6 @@ void sim_run_store_pointers(sim_machine *machine, const ir_op *op) {
 // Tile IR gives the lanes that a compare-and-swap leaves out their expected values.
 void sim_run_atomic(sim_machine *machine, const ir_op *op) {
     pointer_access tile = begin(machine, op, op->operands.count - 2);
-    touch_lanes(machine, &tile);
     int bytes = tile.access.element_bytes;
     sim_value result = sim_new_result(machine, op);
     result.undefined = undefined_lanes(
@@ -128,6 +128,6 @@ void sim_run_atomic(sim_machine *machine, const ir_op *op) {
     for (int64_t lane = 0; lane < tile.lanes; lane++)
         if (is_on(&tile, lane))
             sim_set_lane(result.data, bytes, lane,
-                         sim_update(machine, op, tile.addresses[lane], lane));
+                         sim_update(machine, &tile.access, tile.addresses[lane], lane));
     sim_end_access(machine, &tile.access, &result);
 }

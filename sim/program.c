@@ -87,13 +87,6 @@ static bool may_leave_lanes_undefined(const ir_op *op) {
     }
 }
 
-static bool has_foreign_type(const ir_values *values) {
-    VECTOR_EACH (value, *values)
-        if (*value && (*value)->type->foreign)
-            return true;
-    return false;
-}
-
 const sim_program *sim_prepare(const ir_function *function) {
     sim_program *program = ARENA_NEW(function->memory, sim_program);
     program->function = function;
@@ -104,8 +97,7 @@ const sim_program *sim_prepare(const ir_function *function) {
         program->steps[op->id] = (sim_step){.op = op, .source = source};
         if (source < SIM_LAST_SOURCE && may_leave_lanes_undefined(op))
             program->sources[source++] = op;
-        if (!program->lacking &&
-            (!sim_can_run(op) || has_foreign_type(&op->operands) || has_foreign_type(&op->results)))
+        if (!program->lacking && !sim_can_run(op))
             program->lacking = op;
         if (op->operands.count > program->widest)
             program->widest = op->operands.count;

@@ -182,3 +182,11 @@ void sim_track(sim_machine *machine, sim_access *access, const sim_tensor *tenso
         at.address += step * tensor->region->element_bytes;
     }
 }
+
+void sim_observe(sim_machine *machine, sim_access *access, const sim_tensor *tensor,
+                 int64_t element) {
+    const sim_page *page = &tensor->shadow[element / PAGE_ELEMENTS];
+    const history *past = page->elements ? page->elements[element % PAGE_ELEMENTS] : page->common;
+    if (past && synchronizes(access->op, IR_ACQUIRE))
+        sim_order_merge(machine, &access->acquired, past->released);
+}

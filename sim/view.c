@@ -202,6 +202,7 @@ static window open_window(sim_machine *machine, const ir_op *op, int view_operan
     };
     for (int axis = 0; axis < type->shape.rank; axis++)
         place_axis(machine, &tile, axis);
+    sim_require_aligned(machine, &tile.access, view->base);
     uint64_t address;
     for (int64_t row = 0, lane; row < tile.rows; row++)
         if (find_row(machine, &tile, row, &address, &lane))
@@ -276,11 +277,11 @@ void sim_run_store_view(sim_machine *machine, const ir_op *op) {
     sim_end_access(machine, &tile.access, NULL);
 }
 
-static void update_axes(sim_machine *machine, const window *tile, int axis, uint64_t address,
+static void update_axes(sim_machine *machine, window *tile, int axis, uint64_t address,
                         int64_t lane) {
     const sim_box *box = &tile->box;
     if (axis == box->rank)
-        sim_update(machine, tile->access.op, address, lane);
+        sim_update(machine, &tile->access, address, lane);
     else
         for (int64_t i = 0; i < box->sizes[axis]; i++)
             update_axes(machine, tile, axis + 1,

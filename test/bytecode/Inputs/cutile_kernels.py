@@ -176,11 +176,11 @@ def mathematics(m, x):
 @case(
     zeros(16, dtype=np.float64),
     floats(16, dtype=np.float64),
-    expected=lambda x: mathematics(np, x) + x**x + np.arctan2(x, 0.3) + abs(x - 1) + x % 0.7,
+    expected=lambda x: mathematics(np, x) + x**x + np.arctan2(x, 0.25) + abs(x - 1) + x % 0.75,
 )
 def functions(out, x):
     t = whole(x, (16,))
-    put(out, mathematics(ct, t) + t**t + ct.atan2(t, 0.3) + ct.abs(t - 1) + t % 0.7)
+    put(out, mathematics(ct, t) + t**t + ct.atan2(t, 0.25) + ct.abs(t - 1) + t % 0.75)
 
 
 @case(
