@@ -304,6 +304,14 @@ ir_value *ir_tensor(ir_builder *builder, const ir_argument *argument, ir_value *
                     operands, 1 + 2 * argument->rank, &(ir_attributes){.tensor = argument});
 }
 
+ir_value *ir_tensor_as_line(ir_builder *builder, const ir_argument *argument, ir_value *pointer,
+                            ir_value *length) {
+    ir_argument *line = arena_copy(ir_builder_context(builder)->memory, argument, sizeof *line);
+    line->rank = 1;
+    ir_value *stride = ir_integer(builder, SCALAR_I64, 1);
+    return ir_tensor(builder, line, pointer, &length, &stride);
+}
+
 ir_value *ir_build_access(ir_builder *builder, ir_opcode code, const ir_access *access) {
     ir_value *operands[IR_ACCESS_FIRST_AXIS + IR_MAX_TENSOR_RANK] = {
         access->tensor, access->mask, access->value, access->expected};

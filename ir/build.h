@@ -63,6 +63,10 @@ void ir_build_yield(ir_builder *builder, ir_value *const *values, int count);
 ir_value *ir_tensor(ir_builder *builder, const ir_argument *argument, ir_value *pointer,
                     ir_value *const *extents, ir_value *const *strides);
 
+// The same memory as a tensor of one axis, with a stride of 1.
+ir_value *ir_tensor_as_line(ir_builder *builder, const ir_argument *argument, ir_value *pointer,
+                            ir_value *length);
+
 // The operands of a ctile.read, write or update. They are broadcast to `shape`.
 typedef struct {
     ir_value *tensor, *mask, *value, *expected;

@@ -240,6 +240,10 @@ static inline bool ir_is_terminated(const ir_block *block) {
 bool ir_block_contains(const ir_block *outer, const ir_block *inner);
 // True when an op with this code is somewhere within `block`.
 bool ir_block_has(const ir_block *block, ir_opcode code);
+static inline bool ir_has_product(const ir_block *block) {
+    return ir_block_has(block, IR_MMAF) || ir_block_has(block, IR_MMAI);
+}
+
 // The op that a yield, break or continue hands its operands to; NULL for a return.
 ir_op *ir_terminator_target(const ir_op *terminator);
 // What an arithmetic op computes, given its attributes, or SCALAR_NONE.

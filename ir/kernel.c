@@ -43,3 +43,10 @@ ir_op *ir_kernel_grid(const ir_function *kernel) {
         op = op->next;
     return op;
 }
+
+bool ir_tensors_have_same_extents(const ir_value *x, const ir_value *y) {
+    int rank = ir_tensor_argument(x)->rank;
+    return rank == ir_tensor_argument(y)->rank &&
+           memcmp(x->op->operands.items + 1, y->op->operands.items + 1,
+                  rank * sizeof(ir_value *)) == 0;
+}

@@ -8,7 +8,8 @@
 // scalar arithmetic on parameters. It ends at ctile.grid.
 //   ctile.tensor  pointer, extents..., strides... -> tensor   one per tensor, in source order; all
 //                 i64; a packed axis's extent counts values
-//   ctile.require condition                       `text` is the message for when it is false
+//   ctile.require condition                       `text` is the message for when it is false; one
+//                 with no text belongs to a variant, and is one of its tests
 //   ctile.grid    counts...                       i64, one per axis of the logical grid
 //
 // After the header:
@@ -120,6 +121,7 @@ static inline const ir_shape *ir_access_shape(const ir_op *access) {
     return &ir_operand(access, IR_ACCESS_MASK)->type->shape;
 }
 
+bool ir_tensors_have_same_extents(const ir_value *x, const ir_value *y);
 // The op that ends the header.
 ir_op *ir_kernel_grid(const ir_function *kernel);
 

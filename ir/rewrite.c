@@ -79,6 +79,11 @@ bool ir_has_one_exit(const ir_op *loop) {
     return true;
 }
 
+static void copy_results(ir_rewriter *rewriter, const ir_op *op, ir_op *copy) {
+    VECTOR_EACH (result, op->results)
+        ir_map(rewriter, *result, ir_add_result(copy, (*result)->type));
+}
+
 ir_op *ir_copy_op_with(ir_rewriter *rewriter, const ir_op *op, const ir_values *operands) {
     ir_builder outside = rewriter->builder;
     ir_op *copy =
@@ -89,20 +94,40 @@ ir_op *ir_copy_op_with(ir_rewriter *rewriter, const ir_op *op, const ir_values *
         ir_rewrite_ops(rewriter, op->regions[i]->first, NULL);
     }
     rewriter->builder = outside;
-    VECTOR_EACH (result, op->results)
-        ir_map(rewriter, *result, ir_add_result(copy, (*result)->type));
+    copy_results(rewriter, op, copy);
     return copy;
+}
+
+ir_op *ir_begin_loop(ir_rewriter *rewriter, const ir_op *op, const ir_values *operands) {
+    ir_op *copy = ir_build_op(&rewriter->builder, op->code, operands->items, operands->count,
+                              &op->attributes);
+    ir_block *body = rewriter->builder.block = ir_add_region(copy);
+    // A `for` has one counter for its three bounds.
+    for (int i = op->code == IR_FOR ? 2 : 0; i < operands->count; i++)
+        ir_add_argument(body, operands->items[i]->type);
+    ir_map_all(rewriter, &op->regions[0]->arguments, &body->arguments);
+    return copy;
+}
+
+void ir_finish_loop(ir_rewriter *rewriter, const ir_op *op, ir_op *copy) {
+    ir_rewrite_ops(rewriter, op->regions[0]->first, NULL);
+    rewriter->builder = (ir_builder){copy->block, copy->location};
+    copy_results(rewriter, op, copy);
+}
+
+void ir_fold_op_with(ir_rewriter *rewriter, const ir_op *op, const ir_values *operands) {
+    uint64_t truth;
+    if (op->code == IR_IF && ir_is_constant(operands->items[0], &truth))
+        ir_inline_region(rewriter, op, op->regions[!truth]);
+    else if (op->results.count == 1 && !op->regions[0])
+        ir_map(rewriter, ir_result(op),
+               ir_build(&rewriter->builder, op->code, ir_result(op)->type, operands->items,
+                        operands->count, &op->attributes));
+    else
+        ir_copy_op_with(rewriter, op, operands);
 }
 
 void ir_copy_op(ir_rewriter *rewriter, const ir_op *op) {
     ir_values operands = ir_mapped_operands(rewriter, op);
-    uint64_t truth;
-    if (op->code == IR_IF && ir_is_constant(operands.items[0], &truth))
-        ir_inline_region(rewriter, op, op->regions[!truth]);
-    else if (op->results.count == 1 && !op->regions[0])
-        ir_map(rewriter, ir_result(op),
-               ir_build(&rewriter->builder, op->code, ir_result(op)->type, operands.items,
-                        operands.count, &op->attributes));
-    else
-        ir_copy_op_with(rewriter, op, &operands);
+    ir_fold_op_with(rewriter, op, &operands);
 }

@@ -45,8 +45,14 @@ ir_access ir_mapped_access(const ir_rewriter *rewriter, const ir_op *op);
 void ir_rewrite_ops(ir_rewriter *rewriter, const ir_op *first, const ir_op *end);
 // Copies `op` itself, and visits the ops of its regions.
 void ir_copy_op(ir_rewriter *rewriter, const ir_op *op);
-// The same with other operands, and without folding.
+// The same with other operands.
+void ir_fold_op_with(ir_rewriter *rewriter, const ir_op *op, const ir_values *operands);
+// The same without folding.
 ir_op *ir_copy_op_with(ir_rewriter *rewriter, const ir_op *op, const ir_values *operands);
+// Copies a `for` or `loop` in two steps, so that a pass can remap its arguments in between. The
+// arguments take their types from `operands`.
+ir_op *ir_begin_loop(ir_rewriter *rewriter, const ir_op *op, const ir_values *operands);
+void ir_finish_loop(ir_rewriter *rewriter, const ir_op *op, ir_op *copy);
 // Puts the ops of a region of `op` in its place, and gives `op` the operands of the region's last
 // op as results. The region's arguments must be mapped. Nothing else in it may target `op`.
 void ir_inline_region(ir_rewriter *rewriter, const ir_op *op, const ir_block *region);

@@ -17,6 +17,14 @@ void access_analyse(arena *memory, const ir_access *access, access_pattern *patt
     guards_collect(memory, access->mask, true, &pattern->guards);
 }
 
+bool access_analyse_op(arena *memory, const ir_op *op, access_pattern *pattern) {
+    if (!ir_is_access(op))
+        return false;
+    ir_access access = ir_access_of(op);
+    access_analyse(memory, &access, pattern);
+    return true;
+}
+
 bool access_is_box(const access_pattern *pattern) {
     unsigned covered = 0;
     for (int axis = 0; axis < pattern->rank; axis++) {

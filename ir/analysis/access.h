@@ -6,6 +6,8 @@
 
 // The widest load or store of one thread.
 enum { VECTOR_BYTES = 16 };
+// An access with fewer than two lanes a thread gains nothing from vectors.
+enum { WIDE_ACCESS_LANES = 256 };
 
 typedef struct {
     linear start; // the coordinate's scalar part
@@ -21,6 +23,8 @@ typedef struct {
 } access_pattern;
 
 void access_analyse(arena *memory, const ir_access *access, access_pattern *pattern);
+// False when `op` is no access.
+bool access_analyse_op(arena *memory, const ir_op *op, access_pattern *pattern);
 // True when each axis of the tensor takes a scalar or a run of its own tile axis.
 bool access_is_box(const access_pattern *pattern);
 // The axis of the tensor that has a stride of 1 and takes a run of lanes, or -1.

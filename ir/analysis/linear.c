@@ -102,6 +102,26 @@ bool linear_is_affine(const linear *form) {
     return !form->is_lost;
 }
 
+bool linear_is_known_at(const linear *form, const ir_op *op) {
+    for (int i = 0; i < form->count; i++) {
+        const ir_value *atom = form->terms[i].atom;
+        if (atom &&
+            (!ir_block_contains(atom->block, op->block) || (atom->op && atom->op->id >= op->id)))
+            return false;
+    }
+    return true;
+}
+
+linear linear_mapped(const ir_rewriter *rewriter, const linear *form) {
+    linear mapped = linear_constant(form->constant);
+    for (int i = 0; i < form->count; i++) {
+        linear_term term = form->terms[i];
+        term.atom = ir_mapped(rewriter, term.atom);
+        linear_add_term(&mapped, term);
+    }
+    return mapped;
+}
+
 unsigned shape_axes(const ir_shape *shape) {
     unsigned axes = 0;
     for (int axis = 0; axis < shape->rank; axis++)
@@ -222,4 +242,9 @@ ir_value *linear_build(ir_builder *builder, const linear *form, scalar_type elem
     }
     return ir_binary(builder, SCALAR_ADD, sums[1],
                      ir_binary_with(builder, SCALAR_ADD, sums[0], form->constant));
+}
+
+ir_value *value_rebuild(ir_builder *builder, ir_value *value, scalar_type element) {
+    linear form = linear_of(value);
+    return linear_build(builder, &form, element, value->type->shape.rank);
 }

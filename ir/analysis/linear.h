@@ -4,7 +4,7 @@
 #ifndef IR_ANALYSIS_LINEAR_H
 #define IR_ANALYSIS_LINEAR_H
 
-#include "ir/build.h"
+#include "ir/rewrite.h"
 
 enum { LINEAR_MAX_TERMS = 10 };
 
@@ -49,6 +49,10 @@ linear linear_uniform_part(const linear *form);
 linear linear_varying_part(const linear *form);
 // True when no tile but the lanes' own indices is in it.
 bool linear_is_affine(const linear *form);
+// True when every atom is defined before `op`, and in scope there.
+bool linear_is_known_at(const linear *form, const ir_op *op);
+// A form in the function being rewritten, with the new function's values for its atoms.
+linear linear_mapped(const ir_rewriter *rewriter, const linear *form);
 // The axes of `shape` that are longer than 1.
 unsigned shape_axes(const ir_shape *shape);
 // Carries a set of axes of `from` into another tile, where the axes `from` lie on the axes `to`.
@@ -67,6 +71,8 @@ static inline int64_t power_of_two_in(int64_t divisor, int64_t most) {
 
 // Computes the form modulo the width of `element`, as a scalar or a tile of `rank` axes.
 ir_value *linear_build(ir_builder *builder, const linear *form, scalar_type element, int rank);
+// linear_build of the value's own form: the smallest tile that broadcasts to the value.
+ir_value *value_rebuild(ir_builder *builder, ir_value *value, scalar_type element);
 // `value` with its long axes on `axes` of a tile of `rank` axes.
 ir_value *value_place(ir_builder *builder, ir_value *value, unsigned axes, int rank);
 

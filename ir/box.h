@@ -1,0 +1,14 @@
+// For the kernels that the compiler writes itself, in which each block takes one tile of a tensor.
+#ifndef IR_BOX_H
+#define IR_BOX_H
+
+#include "ir/build.h"
+
+// A tile of one matrix: every axis but the last two has length 1.
+ir_shape box_matrix_tile(int rank, int64_t rows, int64_t columns);
+// Ends the header with a grid that covers the tensor, and gives this block's tile, with no value.
+ir_access box_of_block(ir_builder *builder, ir_value *tensor, const ir_shape *tile);
+// The same coordinates in another tensor, guarded by that one's extents.
+ir_access box_in_tensor(ir_builder *builder, ir_access box, ir_value *tensor);
+
+#endif

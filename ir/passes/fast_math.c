@@ -1,0 +1,48 @@
+// Under [[fast_math]], f32 functions and division take the hardware's approximate forms.
+#include "ir/passes/passes.h"
+
+static ir_value *approximate(ir_builder *builder, ir_opcode code, ir_value *x, ir_value *y) {
+    bool takes_rounding = code == IR_DIVF || code == IR_SQRT || code == IR_TANH;
+    ir_attributes attributes = {.rounding =
+                                    takes_rounding ? IR_ROUND_APPROXIMATE : IR_ROUND_NEAREST_EVEN,
+                                .flush_to_zero = code != IR_TANH};
+    return ir_build(builder, code, x->type, (ir_value *[]){x, y}, y ? 2 : 1, &attributes);
+}
+
+static ir_value *f32_constant(ir_builder *builder, const ir_value *like, double number) {
+    return ir_constant(builder, like->type, scalar_from_double(SCALAR_F32, number));
+}
+
+// A divisor that many lanes share is inverted once.
+static ir_value *divide(ir_builder *builder, ir_value *x, ir_value *y) {
+    if (!ir_defined_by(y, IR_BROADCAST) && !ir_is_constant(y, NULL))
+        return approximate(builder, IR_DIVF, x, y);
+    return ir_binary(builder, SCALAR_MUL, x,
+                     approximate(builder, IR_DIVF, f32_constant(builder, y, 1), y));
+}
+
+static ir_value *fast_form(ir_builder *builder, ir_opcode code, ir_value *x, ir_value *y) {
+    switch (code) {
+    case IR_EXP:
+        return approximate(builder, IR_EXP2,
+                           ir_binary(builder, SCALAR_MUL, x, f32_constant(builder, x, M_LOG2E)),
+                           NULL);
+    case IR_DIVF: return divide(builder, x, y);
+    default: return approximate(builder, code, x, NULL);
+    }
+}
+
+static bool visit(ir_rewriter *rewriter, const ir_op *op) {
+    bool has_fast_form = op->code == IR_EXP || op->code == IR_EXP2 || op->code == IR_DIVF ||
+                         op->code == IR_SQRT || op->code == IR_RSQRT || op->code == IR_TANH;
+    if (!has_fast_form || ir_result(op)->type->element != SCALAR_F32)
+        return false;
+    ir_value *y = op->operands.count > 1 ? ir_mapped_operand(rewriter, op, 1) : NULL;
+    ir_map(rewriter, ir_result(op),
+           fast_form(&rewriter->builder, op->code, ir_mapped_operand(rewriter, op, 0), y));
+    return true;
+}
+
+ir_function *pass_fast_math(const ir_function *kernel, pass_context *context) {
+    return kernel->hints.fast_math ? ir_rewrite(kernel, visit, context) : NULL;
+}

@@ -1,0 +1,142 @@
+// The passes, in order.
+#include "ir/pipeline.h"
+
+#include "ir/passes/passes.h"
+
+typedef struct {
+    const char *name;
+    ir_pass *run;
+    bool is_optional; // left out at -O0
+    bool only_tidies; // left out when nothing changed since it last ran
+} pass_entry;
+
+static const pass_entry common_passes[] = {
+    {"fast-math", pass_fast_math, true, false},
+    {"simplify", pass_simplify, true, false},
+};
+
+static const pass_entry variant_passes[] = {
+    {"simplify", pass_simplify, true, false},
+    {"lower-packing", pass_lower_packing, false, false},
+    {"emulate-atomics", pass_emulate_atomics, false, false},
+    {"place-chunks", pass_place_chunks, false, false},
+    {"simplify", pass_simplify, true, true},
+    {"split-interior", pass_split_interior, true, false},
+    {"simplify", pass_simplify, true, true},
+    {"choose-hints", pass_choose_hints, false, false},
+    {"lower-accesses", pass_lower_accesses, false, false},
+    {"thread-tokens", pass_thread_tokens, false, false},
+    {"map-grid", pass_map_grid, false, false},
+    {"define-arithmetic", pass_define_arithmetic, false, false},
+};
+
+void pass_remark(pass_context *context, const ir_builder *builder, const char *format, ...) {
+    arena *memory = ir_builder_context(builder)->memory;
+    va_list arguments;
+    va_start(arguments, format);
+    VECTOR_PUSH(memory, context->remarks,
+                (ir_remark){builder->location, arena_vformat(memory, format, arguments)});
+    va_end(arguments);
+}
+
+static void report(const ir_plan_options *options, const char *pass, const ir_function *function) {
+    if (options->after_pass)
+        options->after_pass(options->user, pass, function);
+}
+
+// Takes over `function`.
+static ir_function *run_passes(ir_function *function, const pass_entry *passes, int count,
+                               pass_context context) {
+    bool changed = false;
+    for (const pass_entry *pass = passes; pass < passes + count; pass++) {
+        if ((pass->is_optional && !context.options->optimization) ||
+            (pass->only_tidies && !changed))
+            continue;
+        context.memory = arena_create(NULL);
+        ir_function *next = pass->run(function, &context);
+        arena_destroy(context.memory);
+        if (next) {
+            changed = pass->run != pass_simplify;
+            ir_function_destroy(function);
+            function = next;
+            report(context.options, pass->name, function);
+        }
+    }
+    return function;
+}
+
+ir_function *ir_prepare_kernel(const ir_function *kernel, const ir_plan_options *options) {
+    return run_passes(ir_rewrite(kernel, NULL, NULL), common_passes, COUNT_OF(common_passes),
+                      (pass_context){.options = options, .remarks = &(ir_remarks){0}});
+}
+
+// With no facts about alignment, no skew is chosen.
+ir_function *ir_without_skew(const ir_function *kernel, const ir_plan_options *options) {
+    static const pass_entry passes[] = {{"place-chunks", pass_place_chunks, false, false},
+                                        {"simplify", pass_simplify, true, true}};
+    return run_passes(ir_rewrite(kernel, NULL, NULL), passes, COUNT_OF(passes),
+                      (pass_context){.options = options, .remarks = &(ir_remarks){0}});
+}
+
+// The simulator's build turns promises into asserts, and marks the stores that may meet as relaxed.
+static bool visit_checks(ir_rewriter *rewriter, const ir_op *op) {
+    bool is_checked = *(const bool *)rewriter->state;
+    if (op->code != IR_PROMISE && !op->attributes.indexed)
+        return false;
+    if (op->code == IR_PROMISE && !is_checked)
+        return true;
+    ir_values operands = ir_mapped_operands(rewriter, op);
+    ir_op *copy = ir_copy_op_with(rewriter, op, &operands);
+    copy->attributes.indexed = false;
+    if (op->code == IR_PROMISE) {
+        copy->code = IR_ASSERT;
+    } else if (is_checked && copy->attributes.ordering == IR_WEAK && !ir_has_trait(op, IR_READS)) {
+        copy->attributes.ordering = IR_RELAXED;
+        copy->attributes.scope = IR_SCOPE_DEVICE;
+    }
+    return true;
+}
+
+static void choose_parameters(ir_lowered *lowered, const ir_function *function) {
+    bool *is_used = ARENA_ARRAY(function->memory, bool, function->value_count);
+    IR_EACH_NESTED_OP (op, &function->body)
+        VECTOR_EACH (operand, op->operands)
+            if (*operand)
+                is_used[(*operand)->id] = true;
+    VECTOR_EACH (parameter, function->body.arguments)
+        if (lowered->is_general || is_used[(*parameter)->id])
+            VECTOR_PUSH(function->context->memory, &lowered->parameters, (*parameter)->index);
+}
+
+static ir_function *finish(const ir_lowered *lowered, const ir_function *function,
+                           bool is_checked) {
+    ir_function *code = ir_rewrite(function, visit_checks, &is_checked);
+    ir_values *parameters = &code->body.arguments;
+    for (int i = 0; i < lowered->parameters.count; i++) {
+        parameters->items[i] = parameters->items[lowered->parameters.items[i]];
+        parameters->items[i]->index = i;
+    }
+    parameters->count = lowered->parameters.count;
+    code->signature = NULL;
+    return code;
+}
+
+void ir_lower_kernel(ir_lowered *lowered, const char *name, const ir_plan_options *options) {
+    const ir_function *kernel = lowered->kernel;
+    arena *memory = kernel->context->memory;
+    ir_facts facts = {0};
+    VECTOR_EACH (fact, lowered->facts)
+        VECTOR_PUSH(memory, &facts, *fact);
+    if (!lowered->is_general)
+        facts_add_requirements(memory, &facts, kernel);
+    ir_function *function = facts_specialise(kernel, &facts);
+    function->name = name;
+    report(options, "specialise", function);
+    function = run_passes(function, variant_passes, COUNT_OF(variant_passes),
+                          (pass_context){options, NULL, &lowered->remarks, !lowered->is_general});
+    choose_parameters(lowered, function);
+    lowered->code = finish(lowered, function, false);
+    lowered->checked = finish(lowered, function, true);
+    ir_function_destroy(function);
+    report(options, "finish", lowered->code);
+}

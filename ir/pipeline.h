@@ -1,0 +1,23 @@
+// Runs the passes on one kernel under one list of facts.
+#ifndef IR_PIPELINE_H
+#define IR_PIPELINE_H
+
+#include "ir/facts.h"
+
+typedef struct {
+    const ir_function *kernel; // the high-level source, whose header the facts speak of
+    ir_facts facts;
+    bool is_general; // no facts: it keeps every parameter, and takes a grid of any size
+    // The rest is filled in by ir_lower_kernel.
+    ir_function *code, *checked;
+    VECTOR(int) parameters; // for each of theirs, which of the kernel's it is
+    ir_remarks remarks;
+} ir_lowered;
+
+// The passes that hold under any facts. The result is a new function.
+ir_function *ir_prepare_kernel(const ir_function *kernel, const ir_plan_options *options);
+// A copy in which every `chunks` loop starts at 0.
+ir_function *ir_without_skew(const ir_function *kernel, const ir_plan_options *options);
+void ir_lower_kernel(ir_lowered *lowered, const char *name, const ir_plan_options *options);
+
+#endif

@@ -1,0 +1,72 @@
+// Binds lowered kernels to the host's values.
+#include "ir/variant.h"
+
+#include "ir/passes/grid.h"
+
+bool variant_is_wanted(const variant_maker *maker, const char *name) {
+    return !maker->options->variant || strcmp(maker->options->variant, name) == 0;
+}
+
+ir_variant *variant_add(variant_maker *maker, const char *name, const char *condition) {
+    ir_plan *plan = maker->plan;
+    VECTOR_PUSH(maker->memory, &plan->variants, (ir_variant){.name = name, .condition = condition});
+    return &plan->variants.items[plan->variants.count - 1];
+}
+
+static bool skip_effects(ir_rewriter *rewriter, const ir_op *op) {
+    (void)rewriter;
+    return ir_has_trait(op, IR_EFFECT);
+}
+
+ir_rewriter variant_bind(variant_maker *maker, const ir_function *kernel,
+                         const ir_values *arguments) {
+    ir_rewriter header = {maker->host, kernel,
+                          ARENA_ARRAY(maker->memory, ir_value *, kernel->value_count), skip_effects,
+                          NULL};
+    ir_map_all(&header, &kernel->body.arguments, arguments);
+    ir_rewrite_ops(&header, kernel->body.first, ir_kernel_grid(kernel));
+    return header;
+}
+
+static ir_value *count_blocks(ir_rewriter *header) {
+    ir_values counts = ir_mapped_operands(header, ir_kernel_grid(header->from));
+    return grid_block_count(&header->builder, &counts);
+}
+
+ir_value *variant_has_small_grid(ir_rewriter *header) {
+    return ir_binary_with(&header->builder, SCALAR_LE, count_blocks(header), SMALL_GRID_BLOCKS);
+}
+
+void variant_add_tests(ir_variant *variant, ir_rewriter *header, const ir_lowered *lowered) {
+    arena *memory = lowered->kernel->context->memory;
+    VECTOR_EACH (fact, lowered->facts)
+        facts_add_tests(header, fact, &variant->tests);
+    for (const ir_op *op = lowered->kernel->body.first; op->code != IR_GRID; op = op->next)
+        if (op->code == IR_REQUIRE && !op->attributes.text)
+            VECTOR_PUSH(memory, &variant->tests, ir_mapped_operand(header, op, 0));
+    VECTOR_PUSH(memory, &variant->tests, variant_has_small_grid(header));
+}
+
+void variant_add_launch(variant_maker *maker, ir_variant *variant, ir_rewriter *header,
+                        ir_lowered *lowered, const char *suffix, ir_value *is_needed) {
+    const char *name = maker->kernel->name;
+    if (!lowered->code)
+        ir_lower_kernel(lowered,
+                        suffix ? arena_format(maker->memory, "%s__%s", name, suffix) : name,
+                        maker->options);
+    ir_builder *host = &maker->host;
+    ir_launch launch = {
+        .code = lowered->code, .checked = lowered->checked, .remarks = lowered->remarks};
+    for (int i = 0; i < lowered->parameters.count; i++) {
+        ir_value *value =
+            ir_mapped(header, lowered->kernel->body.arguments.items[lowered->parameters.items[i]]);
+        VECTOR_PUSH(
+            maker->memory, &launch.arguments,
+            ir_convert(host, value, lowered->code->body.arguments.items[i]->type->element, true));
+    }
+    ir_value *blocks = count_blocks(header);
+    if (is_needed)
+        blocks = ir_select(host, is_needed, blocks, ir_integer(host, SCALAR_I64, 0));
+    grid_for_hardware(host, blocks, &lowered->code->hints, !lowered->is_general, launch.grid);
+    VECTOR_PUSH(maker->memory, &variant->launches, launch);
+}

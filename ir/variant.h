@@ -1,0 +1,34 @@
+// Putting a variant together from lowered kernels and host values.
+#ifndef IR_VARIANT_H
+#define IR_VARIANT_H
+
+#include "ir/analysis/usage.h"
+#include "ir/pipeline.h"
+
+typedef struct {
+    ir_plan *plan;
+    const ir_plan_options *options;
+    const ir_function *kernel; // after the common passes
+    tensor_usage *usages;
+    arena *memory;
+    ir_builder host;
+    ir_values arguments; // the host's value for each of the kernel's parameters
+    map copiers;         // the kernels that staging has made
+} variant_maker;
+
+// False when the options leave the variant with this name out.
+bool variant_is_wanted(const variant_maker *maker, const char *name);
+// Appends a variant with no tests or launches. The pointer lasts until the next is added.
+ir_variant *variant_add(variant_maker *maker, const char *name, const char *condition);
+// Copies a kernel's header to the host, with `arguments` for its parameters.
+ir_rewriter variant_bind(variant_maker *maker, const ir_function *kernel,
+                         const ir_values *arguments);
+ir_value *variant_has_small_grid(ir_rewriter *header);
+// Adds the tests for the facts of a lowered kernel, whose header is bound.
+void variant_add_tests(ir_variant *variant, ir_rewriter *header, const ir_lowered *lowered);
+// Adds a launch, which runs only where `is_needed` holds, unless that is NULL. The kernel is
+// lowered at its first use, under the name KERNEL__`suffix`.
+void variant_add_launch(variant_maker *maker, ir_variant *variant, ir_rewriter *header,
+                        ir_lowered *lowered, const char *suffix, ir_value *is_needed);
+
+#endif
