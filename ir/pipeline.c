@@ -23,6 +23,7 @@ static const pass_entry variant_passes[] = {
     {"simplify", pass_simplify, true, true},
     {"split-interior", pass_split_interior, true, false},
     {"simplify", pass_simplify, true, true},
+    {"skip-masks", pass_skip_masks, true, false},
     {"choose-hints", pass_choose_hints, false, false},
     {"lower-accesses", pass_lower_accesses, false, false},
     {"thread-tokens", pass_thread_tokens, false, false},

@@ -22,6 +22,7 @@ ir_pass pass_lower_packing;
 ir_pass pass_emulate_atomics;
 ir_pass pass_place_chunks;
 ir_pass pass_split_interior;
+ir_pass pass_skip_masks;
 ir_pass pass_choose_hints;
 ir_pass pass_lower_accesses;
 ir_pass pass_thread_tokens;
