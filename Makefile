@@ -25,6 +25,9 @@ RUNTIME := $(call objects,runtime)
 SIMULATOR := $(call objects,sim)
 
 PROGRAMS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
+ifeq ($(shell grep -l '^sema_program .sema_compile.ir' sema/*.c 2>/dev/null),)
+PROGRAMS := $(BUILD)/bin/ctile-dis
+endif
 UNIT_TESTS := $(patsubst test/unit/%.c,$(BUILD)/unit/%,$(wildcard test/unit/*.c))
 # There is no libctile.so here, so that -lctile gives a program that runs from anywhere.
 LIBRARIES := $(BUILD)/lib/libctile.a $(if $(RUNTIME),$(BUILD)/lib/$(SONAME)) \

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "ir/analysis/target.h"
 #include "ir/print.h"
 #include "ir/verify.h"
 
@@ -119,12 +120,16 @@ pipeline_code *pipeline_find_code(const pipeline *self, const ir_function *funct
     return map_get(&self->code_by_function, &function, sizeof function);
 }
 
-static void add_alternative(pipeline *self, launch_target *target, const ir_function *kernel) {
+static driver_status add_alternative(pipeline *self, launch_target *target,
+                                     const ir_function *kernel) {
     const pipeline_options *options = &self->options;
     after_pass(self, "sema", kernel);
+    if (!ir_check_target(kernel, target->architecture, &self->report))
+        return DRIVER_BAD_INPUT;
     ir_plan_options planning = {.architecture = target->architecture,
                                 .optimization = options->optimization,
                                 .lowering = options->lowering,
+                                .variant = options->variant,
                                 .after_pass = after_pass,
                                 .user = self};
     ir_plan *plan = ir_plan_kernel(kernel, &planning);
@@ -136,6 +141,7 @@ static void add_alternative(pipeline *self, launch_target *target, const ir_func
                                             .architecture = target->architecture});
     }
     VECTOR_PUSH(self->memory, &target->alternatives, (launch_alternative){.plan = plan});
+    return DRIVER_OK;
 }
 
 driver_status pipeline_plan(pipeline *self, const sema_export *source) {
@@ -146,7 +152,7 @@ driver_status pipeline_plan(pipeline *self, const sema_export *source) {
         launch_target target = {.architecture = self->options.architectures[i]};
         int first_code = self->code.count;
         VECTOR_EACH (kernel, source->alternatives)
-            add_alternative(self, &target, *kernel);
+            DRIVER_TRY(add_alternative(self, &target, *kernel));
         // The last is the most general, so it is the one to keep the export's name.
         for (int code = self->code.count - 1; code >= first_code; code--)
             claim_symbol(self, source->name, self->code.items[code]);
