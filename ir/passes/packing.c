@@ -54,13 +54,14 @@ static ir_value *read_run(ir_builder *builder, const packed_access *packed, word
     ir_value *words = run_fills_words(builder, run)
                           ? ir_build_access(builder, IR_READ, &run->words)
                           : read_part_of_words(builder, packed, &run->words);
-    packed_tile tile = {words, run->axis, run->bits};
+    bool pad_fits = (uint8_t)(pad + (is_signed ? count / 2 : 0)) < count;
+    packed_tile tile = {words, run->axis, run->bits, is_signed, pads_words && pad_fits};
     if (pads_words) {
         tile.words = bits_select(builder, run_ones(builder, run), words, run->words.value);
         *origin = tile;
     }
-    ir_value *values = tile_unpack(builder, &tile, is_signed);
-    if (pads_words && (uint8_t)(pad + (is_signed ? count / 2 : 0)) < count)
+    ir_value *values = tile_unpack(builder, &tile);
+    if (tile.is_exact)
         return values;
     return ir_select(builder, packed->access.mask, values, packed->access.value);
 }
@@ -125,6 +126,13 @@ static void write_run(ir_builder *builder, const packed_access *packed, word_run
     ir_build_access(builder, IR_WRITE, &run->words);
 }
 
+// True if a conversion takes its operand's top bit to mean what it means in the tile's values.
+static bool reads_as_field(const ir_op *conversion, const packed_tile *tile) {
+    bool is_clear =
+        !tile->is_signed && tile->bits < scalar_bits(ir_operand(conversion, 0)->type->element);
+    return is_clear || conversion->attributes.is_signed == tile->is_signed;
+}
+
 // Moves the words behind a value as `op` moves the value. Conversions keep its low bits.
 static packed_tile follow_words(ir_builder *builder, const ir_op *op, packed_tile tile) {
     ir_shape shape = ir_result(op)->type->shape;
@@ -142,6 +150,7 @@ static packed_tile follow_words(ir_builder *builder, const ir_op *op, packed_til
                ir_result(op)->type->element == SCALAR_I1) {
         tile.words = NULL;
     }
+    tile.is_exact &= op->code != IR_EXTI || reads_as_field(op, &tile);
     return tile;
 }
 
@@ -201,12 +210,22 @@ static bool is_packed_access(const ir_op *op) {
     return ir_is_access(op) && ir_accessed_argument(op)->packed_bits;
 }
 
+// For an op on one value that came from words. True if it has been replaced.
+static bool use_words(ir_rewriter *rewriter, const ir_op *op, const packed_tile *tile) {
+    const packing *self = rewriter->state;
+    scalar_type element = ir_result(op)->type->element;
+    self->origins[ir_result(op)->id] = follow_words(&rewriter->builder, op, *tile);
+    if (op->code != IR_ITOF || element > SCALAR_F32 || !tile->is_exact || !reads_as_field(op, tile))
+        return false;
+    ir_map(rewriter, ir_result(op), tile_unpack_floats(&rewriter->builder, tile, element));
+    return true;
+}
+
 static bool visit(ir_rewriter *rewriter, const ir_op *op) {
     const packing *self = rewriter->state;
     if (op->operands.count == 1 && op->results.count == 1 &&
         self->origins[ir_operand(op, 0)->id].words)
-        self->origins[ir_result(op)->id] =
-            follow_words(&rewriter->builder, op, self->origins[ir_operand(op, 0)->id]);
+        return use_words(rewriter, op, &self->origins[ir_operand(op, 0)->id]);
     if (op->code == IR_TENSOR && op->attributes.tensor->packed_bits)
         ir_map(rewriter, ir_result(op), tensor_of_words(rewriter, op));
     else if (op->code == IR_SKEW && self->is_packed_skew[ir_result(op)->id])

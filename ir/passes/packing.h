@@ -2,17 +2,21 @@
 #ifndef IR_PASSES_PACKING_H
 #define IR_PASSES_PACKING_H
 
-#include "ir/analysis/guards.h"
 #include "ir/passes/fields.h"
+#include "ir/passes/groups.h"
 
 // A tile of narrow values, held as the words that they fill along one of its axes.
 typedef struct {
     ir_value *words;
     int axis, bits;
+    bool is_signed;
+    bool is_exact; // the values are the fields, extended; else they only share their low bits
 } packed_tile;
 
 // packing_tiles.c
-ir_value *tile_unpack(ir_builder *builder, const packed_tile *tile, bool is_signed);
+ir_value *tile_unpack(ir_builder *builder, const packed_tile *tile);
+// To f16, bf16 or f32, with no conversion instructions.
+ir_value *tile_unpack_floats(ir_builder *builder, const packed_tile *tile, scalar_type element);
 ir_value *tile_pack(ir_builder *builder, ir_value *values, int axis, int bits);
 // The same values, packed along another axis, which must be whole words long.
 ir_value *tile_repack(ir_builder *builder, const packed_tile *tile, int axis);

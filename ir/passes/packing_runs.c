@@ -39,19 +39,6 @@ ir_value *line_words(ir_builder *builder, ir_value *length, int bits) {
     return linear_build(builder, &form, SCALAR_I64, 0);
 }
 
-// Takes the lanes' index along `axis` out of a form, and gives its coefficient.
-static int64_t take_lanes(linear *form, int axis) {
-    for (int i = 0; i < form->count; i++) {
-        linear_term term = form->terms[i];
-        if (!term.atom && term.axes == 1U << axis) {
-            term.coefficient = -term.coefficient;
-            linear_add_term(form, term);
-            return -term.coefficient;
-        }
-    }
-    return 0;
-}
-
 static void add_words(linear *form, const word_run *run, int64_t coefficient) {
     int32_t count = (int32_t)run->words.shape.sizes[run->axis];
     if (count > 1)
@@ -72,7 +59,7 @@ static bool widen_guard(ir_builder *builder, word_run *run, guard *guard) {
     if (guard->opaque)
         return false;
     linear first = guard->slack;
-    int64_t step = take_lanes(&first, run->axis);
+    int64_t step = groups_take_lanes(&first, run->axis);
     if ((step != 1 && step != -1) || linear_axes(&first) >> run->axis & 1)
         return false;
     if (guard_granularity(guard, run->axis, fields) < fields)
@@ -94,13 +81,8 @@ static void build_mask(ir_builder *builder, const packed_access *packed, word_ru
         else
             run->is_irregular = true;
     }
-    // A guard that was left out may have been what kept the access inside.
-    for (int axis = 0; run->is_irregular && axis < packed->argument->rank; axis++) {
-        ir_value *at = ir_broadcast(builder, run->words.coordinates[axis], &run->words.shape);
-        ir_value *extent = ir_tensor_extent(run->words.tensor, axis);
-        guards_collect(memory, ir_binary_with(builder, SCALAR_GE, at, 0), true, &words);
-        guards_collect(memory, ir_binary(builder, SCALAR_LT, at, extent), true, &words);
-    }
+    if (run->is_irregular)
+        groups_add_bounds(builder, &run->words, &words);
     run->words.mask = guards_build(builder, &words, run->words.shape.rank, guard_build);
 }
 
@@ -115,7 +97,7 @@ static int aligned_axis(const packed_access *packed, linear *start) {
     }
     for (int axis = 0; axis < access->shape.rank; axis++) {
         *start = linear_of(access->coordinates[packed->argument->packed_axis]);
-        if (take_lanes(start, axis) == 1 && access->shape.sizes[axis] >= fields &&
+        if (groups_take_lanes(start, axis) == 1 && access->shape.sizes[axis] >= fields &&
             !((others | linear_axes(start)) >> axis & 1) && linear_divisor(start) % fields == 0)
             return axis;
     }
