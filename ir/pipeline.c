@@ -18,6 +18,7 @@ static const pass_entry common_passes[] = {
 static const pass_entry variant_passes[] = {
     {"simplify", pass_simplify, true, false},
     {"lower-packing", pass_lower_packing, false, false},
+    {"share-reads", pass_share_reads, true, false},
     {"emulate-atomics", pass_emulate_atomics, false, false},
     {"place-chunks", pass_place_chunks, false, false},
     {"simplify", pass_simplify, true, true},

@@ -4,6 +4,7 @@
 
 #include "ir/analysis/edges.h"
 #include "ir/analysis/guards.h"
+#include "ir/facts.h"
 
 // Each sweep takes what is known once more round every loop.
 enum { MOST_SWEEPS = 8 };
@@ -320,8 +321,11 @@ static void sweep(checker *self, const ir_function *kernel) {
     }
 }
 
-bool ir_check_padding(const ir_function *kernel, diagnostics *report) {
+bool ir_check_padding(const ir_function *source, diagnostics *report) {
     arena *memory = arena_create(NULL);
+    ir_facts required = {0};
+    facts_add_requirements(memory, &required, source);
+    ir_function *kernel = facts_specialise(source, &required);
     checker self = {memory, ARENA_ARRAY(memory, tile_edges *, kernel->value_count),
                     ARENA_ARRAY(memory, const tile_edges *, kernel->value_count), .has_news = true};
     int errors = report->error_count;
@@ -329,6 +333,7 @@ bool ir_check_padding(const ir_function *kernel, diagnostics *report) {
         sweep(&self, kernel);
     self.report = report;
     sweep(&self, kernel);
+    ir_function_destroy(kernel);
     arena_destroy(memory);
     return report->error_count == errors;
 }

@@ -1,0 +1,140 @@
+// A read such as scale[k / 128] gives one element to a whole group of neighbouring lanes. It is
+// made once for each group, and then broadcast.
+#include "ir/analysis/access.h"
+#include "ir/passes/groups.h"
+#include "ir/passes/passes.h"
+
+typedef struct {
+    ir_builder *builder;
+    ir_shape shape; // of the access, with a lane for each group
+    int axis;
+    int64_t size;
+} grouping;
+
+// A term whose atom is (start + lane) / divisor, rounded down, for the lanes of `axis`.
+typedef struct {
+    linear start;
+    int64_t divisor;
+} quotient;
+
+static bool match_quotient(const linear_term *term, int axis, quotient *found) {
+    const ir_op *op = term->atom ? term->atom->op : NULL;
+    if (!op || (op->code != IR_DIVI && op->code != IR_SHRI) ||
+        !ir_is_integer(ir_operand(op, 1), &found->divisor) || found->divisor < 1 ||
+        ir_scalar_op(op) == SCALAR_CEIL_DIV || value_range(ir_operand(op, 0)).low < 0)
+        return false;
+    if (op->code == IR_SHRI)
+        found->divisor = (int64_t)scalar_apply(SCALAR_SHL, SCALAR_I64, true, 1, found->divisor);
+    found->start = linear_of(ir_operand(op, 0));
+    linear_place(&found->start, shape_axes(&term->atom->type->shape), term->axes);
+    return found->divisor > 0 && groups_take_lanes(&found->start, axis) == 1 &&
+           !(linear_axes(&found->start) >> axis & 1);
+}
+
+// How many neighbouring lanes along `axis`, up to `most`, share the form's value.
+static int64_t repeats(const linear *form, int axis, int64_t most) {
+    for (int i = 0; i < form->count; i++) {
+        quotient term;
+        if (!(form->terms[i].axes >> axis & 1))
+            continue;
+        if (!match_quotient(&form->terms[i], axis, &term))
+            return 1;
+        most = power_of_two_in(linear_divisor(&term.start), power_of_two_in(term.divisor, most));
+    }
+    return most;
+}
+
+// The form's value in each group.
+static ir_value *sample(const grouping *groups, const linear *form) {
+    ir_builder *builder = groups->builder;
+    int rank = groups->shape.rank;
+    linear rest = *form;
+    ir_value *sum = ir_integer(builder, SCALAR_I64, 0);
+    for (int i = 0; i < form->count; i++) {
+        linear_term term = form->terms[i];
+        quotient part;
+        if (!(term.axes >> groups->axis & 1) || !match_quotient(&term, groups->axis, &part))
+            continue;
+        scalar_type element = term.atom->type->element;
+        ir_value *x =
+            ir_lanes(builder, element, rank, groups->axis, groups->shape.sizes[groups->axis]);
+        x = ir_binary_with(builder, SCALAR_MUL, x, groups->size);
+        x = ir_binary(builder, SCALAR_ADD, x, linear_build(builder, &part.start, element, rank));
+        x = ir_convert(builder, ir_binary_with(builder, SCALAR_DIV, x, part.divisor), SCALAR_I64,
+                       true);
+        sum = ir_binary(builder, SCALAR_ADD, sum,
+                        ir_binary_with(builder, SCALAR_MUL, x, term.coefficient));
+        term.coefficient = -term.coefficient;
+        linear_add_term(&rest, term);
+    }
+    return ir_binary(builder, SCALAR_ADD, sum, linear_build(builder, &rest, SCALAR_I64, rank));
+}
+
+// Guards that split a group are applied after the read, which gets the tensor's own in their place.
+static ir_value *read_groups(const grouping *groups, const access_pattern *pattern, arena *memory) {
+    ir_builder *builder = groups->builder;
+    ir_access read = pattern->access;
+    read.shape = groups->shape;
+    for (int axis = 0; axis < pattern->rank; axis++) {
+        linear coordinate = linear_of(read.coordinates[axis]);
+        read.coordinates[axis] = sample(groups, &coordinate);
+    }
+    guard_list shared = {0}, splitting = {0};
+    VECTOR_EACH (guard, pattern->guards) {
+        if (!(guard->axes >> groups->axis & 1))
+            VECTOR_PUSH(memory, &shared, *guard);
+        else if (!guard->opaque &&
+                 repeats(&guard->slack, groups->axis, groups->size) == groups->size)
+            guards_collect(memory,
+                           ir_binary_with(builder, SCALAR_GE, sample(groups, &guard->slack), 0),
+                           true, &shared);
+        else
+            VECTOR_PUSH(memory, &splitting, *guard);
+    }
+    if (splitting.count)
+        groups_add_bounds(builder, &read, &shared);
+    read.mask = guards_build(builder, &shared, read.shape.rank, guard_build);
+    ir_value *x = ir_build_access(builder, IR_READ, &read);
+
+    x = groups_open_axis(builder, x, groups->axis);
+    ir_shape spread = x->type->shape;
+    spread.sizes[groups->axis + 1] = groups->size;
+    x = ir_reshape(builder, ir_broadcast(builder, x, &spread), &pattern->access.shape);
+    return ir_select(builder, guards_build(builder, &splitting, read.shape.rank, guard_build), x,
+                     read.value);
+}
+
+static bool visit(ir_rewriter *rewriter, const ir_op *op) {
+    pass_context *context = rewriter->state;
+    uint64_t pad;
+    if (op->code != IR_READ || ir_accessed_argument(op)->is_writable ||
+        !ir_is_constant(ir_operand(op, IR_ACCESS_VALUE), &pad))
+        return false;
+    ir_access read = ir_mapped_access(rewriter, op);
+    read.value = ir_integer(&rewriter->builder, read.value->type->element, (int64_t)pad);
+    for (int axis = read.shape.rank - 1; axis >= 0; axis--) {
+        grouping groups = {&rewriter->builder, read.shape, axis, read.shape.sizes[axis]};
+        unsigned varying = 0;
+        for (int i = 0; i < ir_accessed_argument(op)->rank; i++) {
+            linear coordinate = linear_of(read.coordinates[i]);
+            groups.size = repeats(&coordinate, axis, groups.size);
+            varying |= linear_axes(&coordinate);
+        }
+        if (groups.size == 1 || !(varying >> axis & 1))
+            continue;
+        groups.shape.sizes[axis] /= groups.size;
+        access_pattern pattern;
+        access_analyse(context->memory, &read, &pattern);
+        pass_remark(context, &rewriter->builder, "one read serves each %lld lanes",
+                    (long long)groups.size);
+        ir_map(rewriter, ir_result(op), read_groups(&groups, &pattern, context->memory));
+        return true;
+    }
+    return false;
+}
+
+ir_function *pass_share_reads(const ir_function *kernel, pass_context *context) {
+    return ir_block_has(&kernel->body, IR_DIVI) || ir_block_has(&kernel->body, IR_SHRI)
+               ? ir_rewrite(kernel, visit, context)
+               : NULL;
+}
