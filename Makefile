@@ -20,7 +20,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed $^ -lm -o $@
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 GENERATED := $(patsubst %,$(BUILD)/gen/%.c,$(basename $(notdir $(wildcard lexer/lexer.l parser/parser.y))))
 COMPILER := $(GENERATED:$(BUILD)/%.c=$(BUILD)/obj/%.o) $(call objects,support lexer parser sema \
-    ir ir/analysis ir/passes codegen codegen/bytecode driver runner)
+    ir ir/analysis ir/passes codegen codegen/bytecode driver runner tuner)
 RUNTIME := $(call objects,runtime)
 SIMULATOR := $(call objects,sim)
 

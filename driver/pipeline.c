@@ -41,7 +41,10 @@ driver_status pipeline_open(pipeline *self, arena *memory, const char *path,
         return DRIVER_BAD_INPUT;
     VECTOR_EACH (export, self->program->exports)
         *map_slot(memory, &self->export_names, export->name, strlen(export->name)) = export;
-    return DRIVER_OK;
+    if (!options->tuning)
+        return DRIVER_OK;
+    DRIVER_TRY(tuning_read(options->tuning, &self->report, &self->tuning));
+    return tuning_bind(&self->tuning, self->program, &self->export_names, &self->report);
 }
 
 driver_status pipeline_find_export(pipeline *self, const char *name, const sema_export **found) {
@@ -120,12 +123,13 @@ pipeline_code *pipeline_find_code(const pipeline *self, const ir_function *funct
     return map_get(&self->code_by_function, &function, sizeof function);
 }
 
-static driver_status add_alternative(pipeline *self, launch_target *target,
-                                     const ir_function *kernel) {
+// NULL after reporting what the target lacks.
+static ir_plan *plan_kernel(pipeline *self, const launch_target *target,
+                            const ir_function *kernel) {
     const pipeline_options *options = &self->options;
     after_pass(self, "sema", kernel);
     if (!ir_check_target(kernel, target->architecture, &self->report))
-        return DRIVER_BAD_INPUT;
+        return NULL;
     ir_plan_options planning = {.architecture = target->architecture,
                                 .optimization = options->optimization,
                                 .lowering = options->lowering,
@@ -140,7 +144,41 @@ static driver_status add_alternative(pipeline *self, launch_target *target,
                                             .kernel = kernel,
                                             .architecture = target->architecture});
     }
-    VECTOR_PUSH(self->memory, &target->alternatives, (launch_alternative){.plan = plan});
+    return plan;
+}
+
+// `plans` holds the target's plans by kernel, so that each is made once.
+static driver_status add_alternatives(pipeline *self, launch_target *target, map *plans,
+                                      const sema_export *instance, launch_alternative guarded) {
+    int first_code = self->code.count;
+    VECTOR_EACH (kernel, instance->alternatives) {
+        void **plan = map_slot(self->memory, plans, (const void *)kernel, sizeof *kernel);
+        guarded.plan = *plan = *plan ? *plan : plan_kernel(self, target, *kernel);
+        if (!guarded.plan)
+            return DRIVER_BAD_INPUT;
+        VECTOR_PUSH(self->memory, &target->alternatives, guarded);
+    }
+    // The last is the most general, so it is the one to keep the export's name.
+    for (int code = self->code.count - 1; code >= first_code; code--)
+        claim_symbol(self, instance->name, self->code.items[code]);
+    return DRIVER_OK;
+}
+
+// The untuned code runs after every rule's, but is planned first, so that tuning renames none of
+// it.
+static driver_status plan_target(pipeline *self, const sema_export *source, launch_target *target) {
+    launch_target untuned = *target;
+    map plans = {0};
+    DRIVER_TRY(add_alternatives(self, &untuned, &plans, source, (launch_alternative){0}));
+    VECTOR_EACH (rule, self->tuning.rules) {
+        bool is_for_target = rule->architecture == TUNING_SIMULATOR
+                                 ? self->options.simulator_only
+                                 : rule->architecture == target->architecture;
+        if (is_for_target && strcmp(rule->kernel, source->name) == 0)
+            DRIVER_TRY(add_alternatives(self, target, &plans, rule->instance, rule->alternative));
+    }
+    VECTOR_EACH (alternative, untuned.alternatives)
+        VECTOR_PUSH(self->memory, &target->alternatives, *alternative);
     return DRIVER_OK;
 }
 
@@ -149,13 +187,9 @@ driver_status pipeline_plan(pipeline *self, const sema_export *source) {
     export->source = source;
     export->launch = (launch_export){.name = source->name, .signature = source->signature};
     for (int i = 0; i < self->options.architecture_count; i++) {
-        launch_target target = {.architecture = self->options.architectures[i]};
         int first_code = self->code.count;
-        VECTOR_EACH (kernel, source->alternatives)
-            DRIVER_TRY(add_alternative(self, &target, *kernel));
-        // The last is the most general, so it is the one to keep the export's name.
-        for (int code = self->code.count - 1; code >= first_code; code--)
-            claim_symbol(self, source->name, self->code.items[code]);
+        launch_target target = {.architecture = self->options.architectures[i]};
+        DRIVER_TRY(plan_target(self, source, &target));
         for (int code = first_code; i == 0 && code < self->code.count; code++)
             VECTOR_PUSH(self->memory, &export->checked, self->code.items[code]->launch->checked);
         VECTOR_PUSH(self->memory, &export->launch.targets, target);

@@ -6,7 +6,7 @@
 #include "codegen/launch.h"
 #include "driver/cubin.h"
 #include "driver/tileiras.h"
-#include "sema/sema.h"
+#include "driver/tuning.h"
 
 enum { PIPELINE_MAX_TARGETS = 16 };
 
@@ -57,13 +57,14 @@ typedef struct {
     ir_context context;
     diagnostics report;
     sema_program *program;
+    tuning_file tuning;
     VECTOR(pipeline_export *) exports;
     VECTOR(pipeline_code *) code; // of all exports and targets
     map export_names, code_by_function, symbols;
     bool found_variant, found_pass; // those that the options name
 } pipeline;
 
-// Runs the front end. The pipeline must not move afterwards.
+// Runs the front end, and reads the tuning file. The pipeline must not move afterwards.
 driver_status pipeline_open(pipeline *self, arena *memory, const char *path,
                             const pipeline_options *options);
 // Lists the exports if none has the name.

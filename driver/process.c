@@ -117,16 +117,26 @@ static void start(workspace *space, process *child) {
     posix_spawn_file_actions_destroy(&files);
 }
 
+static siginfo_t peek_at_ending(const process *child) {
+    siginfo_t ending = {0};
+    waitid(P_PID, (id_t)child->id, &ending, WEXITED | WNOHANG | WNOWAIT);
+    return ending;
+}
+
 // Until the leader is reaped, no other process can take its group's number.
 static void stop(process *child) {
+    if (child->cleans_up) {
+        kill(child->id, SIGTERM);
+        for (double deadline = now() + 2; !peek_at_ending(child).si_pid && now() < deadline;)
+            nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
+    }
     kill(-child->id, SIGKILL);
     waitpid(child->id, NULL, 0);
     child->id = 0;
 }
 
 static void check_for_end(process *child) {
-    siginfo_t ending = {0};
-    waitid(P_PID, (id_t)child->id, &ending, WEXITED | WNOHANG | WNOWAIT);
+    siginfo_t ending = peek_at_ending(child);
     if (ending.si_pid) {
         child->end = ending.si_code == CLD_EXITED ? PROCESS_EXITED : PROCESS_KILLED;
         child->code = ending.si_status;

@@ -37,6 +37,7 @@ typedef struct {
     process_words arguments;
     process_words environment; // "NAME=VALUE" sets a variable, and "NAME" unsets it
     int time_limit;            // in seconds
+    bool cleans_up; // it has children of its own to stop, so it gets SIGTERM and a moment first
 
     process_end end;
     int code;
