@@ -101,8 +101,8 @@ static ctile_step arithmetic_step(host_program *program, const ir_op *op) {
                         .c = operation};
 }
 
-static uint16_t convert(host_program *program, const ir_op *op) {
-    scalar_type from = slot_type(ir_operand(op, 0)), to = slot_type(ir_result(op));
+static uint16_t convert(host_program *program, const ir_op *op, scalar_type to) {
+    scalar_type from = slot_type(ir_operand(op, 0));
     bool is_signed = op->attributes.is_signed;
     uint16_t a = host_program_value(program, ir_operand(op, 0));
     if (op->code == IR_EXTI && is_signed != (from == SCALAR_I1))
@@ -129,8 +129,9 @@ static uint16_t select_value(host_program *program, const ir_op *op) {
     return emit(program, step);
 }
 
-static uint16_t compute(host_program *program, const ir_op *op) {
-    scalar_type type = slot_type(ir_result(op));
+static uint16_t compute(host_program *program, const ir_value *value) {
+    const ir_op *op = value->op;
+    scalar_type type = slot_type(value);
     switch (op->code) {
     case IR_CONSTANT:
         return host_program_constant(program, ctile_slot_value(type, op->attributes.bits));
@@ -143,7 +144,7 @@ static uint16_t compute(host_program *program, const ir_op *op) {
     case IR_FTOF:
     case IR_FTOI:
     case IR_ITOF:
-    case IR_TRUNCI: return convert(program, op);
+    case IR_TRUNCI: return convert(program, op, type);
     case IR_SELECT: return select_value(program, op);
     default: break;
     }
@@ -159,7 +160,7 @@ static uint16_t compute(host_program *program, const ir_op *op) {
 
 uint16_t host_program_value(host_program *program, ir_value *value) {
     int known = program->slots[value->id];
-    return known ? known - 1 : remember(program, value, compute(program, value->op));
+    return known ? known - 1 : remember(program, value, compute(program, value));
 }
 
 static void emit_test(host_program *program, ctile_step_code code, uint16_t a, uint16_t b,
@@ -205,14 +206,14 @@ static void test_comparison(host_program *program, const ir_op *comparison, int 
 void host_program_test(host_program *program, ir_value *condition, int result) {
     if (ir_equals(condition, 1))
         return;
-    const ir_op *op = condition->op;
-    if (op && op->code == IR_ANDI) {
-        host_program_test(program, ir_operand(op, 0), result);
-        host_program_test(program, ir_operand(op, 1), result);
-    } else if (!op || op->code != IR_CMPI) {
+    ir_opcode code = program->slots[condition->id] ? IR_OPCODE_COUNT : condition->op->code;
+    if (code == IR_ANDI) {
+        host_program_test(program, ir_operand(condition->op, 0), result);
+        host_program_test(program, ir_operand(condition->op, 1), result);
+    } else if (code != IR_CMPI) {
         emit_test(program, CTILE_STEP_TEST, host_program_value(program, condition), 0, result);
-    } else if (!test_clear_bits(program, op, result)) {
-        test_comparison(program, op, result);
+    } else if (!test_clear_bits(program, condition->op, result)) {
+        test_comparison(program, condition->op, result);
     }
 }
 

@@ -11,20 +11,17 @@ enum { MAX_UNSHORTENED = 256, EDGE_ELEMENTS = 3 };
 
 typedef VECTOR(output_file) output_files;
 
-static output_files name_files(arena *memory, const runner_call *call, const char *folder) {
-    output_files files = {0};
-    VECTOR_EACH (tensor, call->tensors)
-        if ((*tensor)->parameter->is_writable)
-            VECTOR_PUSH(
-                memory, &files,
-                {.path = arena_format(memory, "%s/%s.npy", folder, (*tensor)->parameter->name)});
-    return files;
+static const char *path_for(arena *memory, const char *folder, const runner_tensor *tensor) {
+    return arena_format(memory, "%s/%s.npy", folder, tensor->parameter->name);
 }
 
 driver_status results_check_folder(arena *memory, const runner_call *call, const char *folder) {
     if (!file_make_folders(memory, folder))
         return driver_fail(DRIVER_BAD_INPUT, "cannot make the folder '%s': %m", folder);
-    output_files files = name_files(memory, call, folder);
+    output_files files = {0};
+    VECTOR_EACH (tensor, call->tensors)
+        if ((*tensor)->parameter->is_writable)
+            VECTOR_PUSH(memory, &files, {.path = path_for(memory, folder, *tensor)});
     return outputs_check(memory, files.items, files.count, &call->files);
 }
 
@@ -44,15 +41,15 @@ static file_bytes encode(arena *memory, const npy_array *array) {
 }
 
 driver_status results_save(arena *memory, const runner_call *call, const char *folder) {
-    output_files files = name_files(memory, call, folder);
-    output_file *file = files.items;
+    output_files files = {0};
     VECTOR_EACH (tensor, call->tensors) {
         if (!(*tensor)->parameter->is_writable)
             continue;
         npy_array array;
         driver_status status = runner_download(*tensor, &array);
         if (!status)
-            file++->contents = encode(memory, &array);
+            VECTOR_PUSH(memory, &files,
+                        {path_for(memory, folder, *tensor), encode(memory, &array)});
         free(array.data);
         DRIVER_TRY(status);
     }

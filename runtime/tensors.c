@@ -22,19 +22,20 @@ typedef struct {
     bool may_repeat; // some stride does not clear all the later axes
 } layout;
 
-__attribute__((cold)) static ctile_status refuse_shape(const ctile_request *request, int index,
-                                                       int axis) {
+__attribute__((cold)) static ctile_status refuse_range(const ctile_request *request,
+                                                       const ctile_parameter *tensor, int axis) {
+    ctile_fail(CTILE_ERROR_ARGUMENT, "axis %d of %s is %s = %" PRId64 ", outside 0 to %" PRId64,
+               axis, tensor->name, tensor->axes[axis].text, ctile_extent_of(request, tensor, axis),
+               request->kernel->max_extent);
+    return ctile_refuse_with_extents(request);
+}
+
+__attribute__((cold)) static ctile_status
+refuse_shape(const ctile_request *request, const ctile_parameter *tensor, int axis, int64_t given) {
     if (ctile_check_agreement(request))
         return CTILE_ERROR_ARGUMENT;
-    const ctile_parameter *tensor = &request->kernel->parameters[index];
     const char *text = tensor->axes[axis].text;
-    int64_t extent = ctile_extent_of(request, tensor, axis), limit = request->kernel->max_extent;
-    if (extent < 0 || extent > limit) {
-        ctile_fail(CTILE_ERROR_ARGUMENT, "axis %d of %s is %s = %" PRId64 ", outside 0 to %" PRId64,
-                   axis, tensor->name, text, extent, limit);
-        return ctile_refuse_with_extents(request);
-    }
-    int64_t given = request->values[index].tensor->shape[axis];
+    int64_t extent = ctile_extent_of(request, tensor, axis);
     if (ctile_is_packed_axis(tensor, axis))
         return ctile_fail(CTILE_ERROR_ARGUMENT,
                           "%s has %" PRId64 " words on axis %d, but %s = %" PRId64
@@ -55,7 +56,7 @@ ctile_status ctile_read_shapes(const ctile_request *request, int64_t *shapes) {
         for (int axis = 0; axis < tensor->rank; axis++, shapes++) {
             *shapes = ctile_extent_of(request, tensor, axis);
             if ((uint64_t)*shapes > (uint64_t)request->kernel->max_extent)
-                return refuse_shape(request, i, axis);
+                return refuse_range(request, tensor, axis);
         }
     }
     return CTILE_OK;
@@ -82,10 +83,10 @@ static inline ctile_status bind_strides(const ctile_request *request, int index,
     for (int axis = tensor->rank; axis-- > 0;) {
         int64_t extent = ctile_extent_of(request, tensor, axis);
         if ((uint64_t)extent > (uint64_t)request->kernel->max_extent)
-            return refuse_shape(request, index, axis);
+            return refuse_range(request, tensor, axis);
         int64_t size = ctile_stored_extent(tensor, axis, extent);
         if (given && given->shape[axis] != size)
-            return refuse_shape(request, index, axis);
+            return refuse_shape(request, tensor, axis, given->shape[axis]);
         int64_t stride = given_strides && size > 1 ? given_strides[axis] : (int64_t)dense;
         strides[axis] = stride;
         dense = (uint64_t)stride * size;
