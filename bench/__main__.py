@@ -13,7 +13,7 @@ from pathlib import Path
 from . import launch
 from .cases import TABLES, Case
 from .exports import ROOT, Library, library
-from .report import Report, markdown, number, ratio, write_chart, write_tables
+from .report import TITLES, Report, number, ratio, summary, write_chart, write_tables
 from .results import OURS, PEERS, Measurement, Row, Task
 from .sweep import sweep
 from .workers import Workers
@@ -141,8 +141,11 @@ def main() -> int:
                 is_whole = False
     write_tables(report, options.output)
     write_chart(report, options.output / "results.svg")
-    print(*(line for line in markdown(report).splitlines() if line.startswith("- ")), sep="\n")
-    print(*(f"{label}: {time:.2f} us" for label, time in report.launch.items()), sep="\n")
+    for name in TITLES:
+        if rows := report.table(name):
+            print(name, *summary(rows), sep="\n")
+    for label, microseconds in report.launch.items():
+        print(f"{label}: {microseconds:.2f} us")
     print(f"results.json, results.md and any chart are in {options.output}")
     return 0 if is_whole else 1
 

@@ -1,5 +1,6 @@
 """Worker processes. All compile at once; then each in turn times what it compiled."""
 
+import contextlib
 import multiprocessing
 import queue
 from collections.abc import Iterator
@@ -19,9 +20,10 @@ context.set_forkserver_preload([f"{__package__}.measure", "torch._inductor.compi
 def serve(connection: Connection) -> None:
     from . import measure  # The parent has no need of PyTorch.
 
-    while True:
-        step, task = connection.recv()
-        connection.send(measure.perform(step, task) if task else (measure.machine(), True))
+    with contextlib.suppress(EOFError):
+        while True:
+            step, task = connection.recv()
+            connection.send(measure.perform(step, task) if task else (measure.machine(), True))
 
 
 class Worker:
