@@ -38,7 +38,7 @@ typedef struct {
     const char *name; // a C identifier
     source_span span; // of the name
     const ir_signature *signature;
-    // Each is named as the export and has its signature. The first whose header holds is launched.
+    // Each is named as the export and has its parameters. The first whose header holds is launched.
     VECTOR(ir_function *) alternatives;
     VECTOR(sema_number) numbers;
     VECTOR(sema_tune_site) tune_sites; // those that these choices reach

@@ -26,6 +26,7 @@ typedef struct diagnostics {
 // A span with no file prints as "error: text".
 void diagnostics_error(diagnostics *report, source_span span, const char *format, ...)
     DIAGNOSTICS_FORMAT(3);
+bool diagnostics_has_error_at(const diagnostics *report, source_span span);
 // These two add to the last error.
 void diagnostics_note(diagnostics *report, source_span span, const char *format, ...)
     DIAGNOSTICS_FORMAT(3);
