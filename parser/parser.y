@@ -377,8 +377,8 @@ expression
 
 assignment
     : conditional
-    | unary '=' assignment { $$ = OPERATOR(ASSIGN, @$, $2, $1, $3); }
-    | unary UPDATE assignment { $$ = OPERATOR(ASSIGN, @$, $2, $1, $3); }
+    | logical '=' assignment { $$ = OPERATOR(ASSIGN, @$, $2, $1, $3); }
+    | logical UPDATE assignment { $$ = OPERATOR(ASSIGN, @$, $2, $1, $3); }
     ;
 
 conditional
@@ -532,11 +532,15 @@ static const char *describe_expected(const yypcontext_t *context, arena *memory)
                    {YYSYMBOL_NUMBER, "an expression"},
                    {YYSYMBOL_FOR, "a loop"},
                    {YYSYMBOL_PLACEHOLDER, "a type"},
+                   {YYSYMBOL_INCREMENT, NULL}, // after a name, which could also have been a type
                    {YYSYMBOL_NAME, "a name"}};
-    for (int i = 0; i < COUNT_OF(openers); i++)
-        for (int j = 0; j < count; j++)
+    int first = COUNT_OF(openers);
+    for (int j = 0; j < count; j++)
+        for (int i = 0; i < first; i++)
             if (expected[j] == openers[i].token)
-                return openers[i].construct;
+                first = i;
+    if (first < COUNT_OF(openers) && openers[first].construct)
+        return openers[first].construct;
     const char *text = NULL, *marks = count > 6 ? ";)]:{" : ";)]:{([=<>,";
     for (int j = 0; j < count; j++) {
         const char *name = yysymbol_name(expected[j]);

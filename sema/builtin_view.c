@@ -11,9 +11,12 @@ static sema_value build_block(sema_state *sema, const sema_call *call) {
     if (!sema->grid)
         return sema_error(sema, call->span, "'%s' can only be used in a kernel's body",
                           call->builtin->name);
-    if (!sema_integer_in(sema, call->arguments[0], "an axis of the grid", 0,
-                         sema->grid->operands.count - 1, &axis))
+    if (!sema_integer_in(sema, call->arguments[0], "an axis of the grid", 0, IR_MAX_GRID_RANK - 1,
+                         &axis))
         return SEMA_FAILED;
+    if (axis >= sema->grid->operands.count)
+        return sema_error(sema, call->arguments[0].span, "the grid has no axis %d: its rank is %d",
+                          axis, sema->grid->operands.count);
     ir_value *value = ir_operand(sema->grid, axis);
     if (call->builtin->code)
         value = ir_build(&sema->builder, IR_BLOCK, value->type, &value, 1,

@@ -64,8 +64,9 @@ static bool bind_reference(sema_state *sema, const ast_node *parameter, sema_var
         if (!type.kind)
             return false;
         if (type.element != value.element || !ir_shape_equal(type.shape, sema_shape(value))) {
-            sema_error(sema, parameter->span, "'%s' refers to %s, so it cannot take %s",
-                       parameter->name, sema_type_text(sema, type), sema_type_text(sema, value));
+            sema_error(sema, parameter->span, "'%s' is a reference to %s, so it cannot take %s",
+                       parameter->name, sema_quote(sema, parameter->type->span),
+                       sema_type_text(sema, value));
             return false;
         }
     }

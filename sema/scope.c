@@ -179,6 +179,8 @@ static sema_value report_unknown(sema_state *sema, const ast_node *name) {
             sema_offer_builtins(&spelling);
     }
     const char *idiom = sema_foreign_name_hint(name->name);
+    if (!is_type && !spelling.nearest && !sema->grid && sema->frame->node->kind == AST_KERNEL)
+        idiom = "an extent must stand alone in some tensor's shape; or pass it as an int parameter";
     sema_error(sema, name->span, "unknown %s '%s'%s%s", is_type ? "type" : "name", name->name,
                idiom ? "\n" : "", idiom ? idiom : sema_suggestion(sema, &spelling));
     sema_bind(sema, name, sema_variable_create(sema, SEMA_FAILED)); // one report is enough

@@ -77,7 +77,7 @@ static bool is_declared_wide(sema_state *sema, const ast_node *extent) {
     sema_value type = sema_evaluate_as(sema, extent->type, SEMA_TYPE);
     if (type.kind && (type.shape->rank || (type.element != &sema_i32 && type.element != &sema_i64)))
         sema_error(sema, extent->type->span, "an extent is an int or an i64, not %s",
-                   sema_type_text(sema, type));
+                   extent->type->name);
     return type.element == &sema_i64;
 }
 

@@ -9,12 +9,17 @@ void sema_note_instance(sema_state *sema) {
                          sema->export->name);
 }
 
-static void note_calls(sema_state *sema) {
+static bool is_same(source_span a, source_span b) {
+    return a.file == b.file && a.begin == b.begin && a.end == b.end;
+}
+
+static void note_calls(sema_state *sema, source_span error) {
     int count = 0;
     for (const sema_frame *frame = sema->frame; frame && frame->call; frame = frame->caller) {
         bool is_outermost = !frame->caller || !frame->caller->call;
-        bool is_declaration = frame->call->span.begin == frame->node->span.begin;
-        if (!is_declaration && (++count < MOST_NOTES || is_outermost))
+        bool adds_nothing =
+            is_same(frame->call->span, frame->node->span) || is_same(frame->call->span, error);
+        if (!adds_nothing && (++count < MOST_NOTES || is_outermost))
             diagnostics_note(sema->report, frame->call->span, "in '%s', which is %s here",
                              frame->node->name,
                              frame->node->kind == AST_HELPER ? "called" : "used");
@@ -31,7 +36,7 @@ static void report(sema_state *sema, source_span span, const char *format, va_li
     diagnostics_error(sema->report, span, "%s", text);
     if (hint)
         diagnostics_hint(sema->report, "%s", hint);
-    note_calls(sema);
+    note_calls(sema, span);
     sema->unit->has_stopped = sema->limit_report->shown_count > DIAGNOSTICS_MAX_ERRORS;
 }
 

@@ -204,7 +204,9 @@ sema_value sema_subscript(sema_state *sema, const ast_node *node) {
     sema_locate(sema, node->span);
     if (base.kind == SEMA_PARTITION)
         return partition_tile(sema, base, selectors, count, node->span);
-    if (base.kind == SEMA_NUMBER && !sema->mode.flat)
+    if (base.kind == SEMA_NUMBER && sema->mode.flat)
+        return sema_error(sema, node->span, "only views can be subscripted in %s", sema->mode.flat);
+    if (base.kind == SEMA_NUMBER)
         return sema_subtile(sema, base, selectors, count, node->span);
     if (base.kind == SEMA_ELEMENTS && sema->mode.is_view_body)
         return elements(sema, base, selectors, count, node->span);

@@ -24,6 +24,7 @@ static void fix_counters(sema_state *sema, const ast_node *declaration, const ch
 
 // Each of these gives false when the loop is over.
 static bool run_body(sema_state *sema, const ast_node *node) {
+    fix_counters(sema, node->start, "the counter of an unrolled loop");
     if (node->condition) {
         sema_value condition = sema_condition(sema, node->condition);
         if (!sema_require_constant(sema, condition, "the condition of an unrolled loop") ||
@@ -31,7 +32,6 @@ static bool run_body(sema_state *sema, const ast_node *node) {
             return false;
     }
     int error_count = sema->report->error_count;
-    fix_counters(sema, node->start, "the counter of an unrolled loop");
     sema_flag_set(sema, sema->frame->loop->skipped, false);
     sema_execute(sema, node->body);
     return !ir_is_terminated(sema->builder.block) && sema->report->error_count == error_count;

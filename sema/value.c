@@ -72,8 +72,8 @@ static const char *describe_type(arena *memory, const sema_element *element,
 const char *sema_describe(arena *memory, sema_value value) {
     switch (value.kind) {
     case SEMA_NUMBER: return describe_type(memory, value.element, sema_shape(value));
-    case SEMA_VIEW:
-    case SEMA_ELEMENTS: return arena_format(memory, "a view of %s", value.element->name);
+    case SEMA_ELEMENTS: return arena_format(memory, "a scattered set of %s", value.element->name);
+    case SEMA_VIEW: return arena_format(memory, "a view of %s", value.element->name);
     case SEMA_TYPE:
         return arena_format(memory, "the type %s",
                             describe_type(memory, value.element, value.shape));
