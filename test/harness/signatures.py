@@ -34,8 +34,5 @@ def read_signatures(header: str) -> dict[str, tuple[list[Parameter], list[str]]]
     for name, arguments in re.findall(r"ctile_status (\w+)_launch\(([^)]*)\)", header):
         (text,) = re.findall(rf"^\W*{name}\((.*)\)(?: \*/)?$", header, re.MULTILINE)
         parameters = [parse_parameter(match) for match in PARAMETER.finditer(text)]
-        extents = re.findall(r"(\w+)\s*(?:,|$)", arguments)[1 + len(parameters) :]
-        bare = {axis for parameter in parameters for axis in parameter.axes}
-        # The stub adds an underscore to a name that C or C++ reserves.
-        signatures[name] = parameters, [e if e in bare else e.removesuffix("_") for e in extents]
+        signatures[name] = parameters, re.findall(r"/\* (\w+) \*/", arguments)[len(parameters) :]
     return signatures

@@ -70,10 +70,10 @@ def expand(tools: Tools, suite: Suite, folder: Path) -> list[Build]:
     configurations = [name for name in suite.configurations if name != "variants"]
     if "variants" in suite.configurations:
         try:
-            text = tools.ctilec(source, *suite.flags, "--emit", "mlir")
+            text = tools.ctilec(source, *suite.flags, "--arch", "sim", "--explain")
         except BuildError as error:
             return [Build(suite, "-O3", folder, str(error))]
-        names = {*re.findall(r"entry @\w+?__([a-z0-9]+(?:_[a-z0-9]+)*)\(", text), "general"}
+        names = set(re.findall(r"^ *variant (\w+):", text, re.MULTILINE))
         configurations += [f"--variant {name}" for name in sorted(names)]
     return [Build(suite, c, folder / re.sub(r"\W+", "-", c).strip("-")) for c in configurations]
 
