@@ -17,6 +17,7 @@ static const pass_entry common_passes[] = {
 
 static const pass_entry variant_passes[] = {
     {"simplify", pass_simplify, true, false},
+    {"drop-pads", pass_drop_pads, true, false},
     {"lower-packing", pass_lower_packing, false, false},
     {"share-reads", pass_share_reads, true, false},
     {"emulate-atomics", pass_emulate_atomics, false, false},

@@ -125,6 +125,17 @@ static bool gives_no_negatives(const ir_op *op, const edge *operands) {
     }
 }
 
+// argmax compares each lane with the largest. The least value can only tie, and ties go to the
+// first.
+static bool seeks_largest(const ir_op *op, const edge *operands) {
+    if (ir_scalar_op(op) != SCALAR_EQ || !operands[0].is_least)
+        return false;
+    const ir_value *other = ir_operand(op, 1);
+    while (ir_defined_by(other, IR_BROADCAST) || ir_defined_by(other, IR_RESHAPE))
+        other = ir_operand(other->op, 0);
+    return ir_defined_by(other, IR_REDUCE);
+}
+
 static edge edge_of_op(const ir_op *op, const edge *operands) {
     scalar_type element = ir_operand(op, op->operands.count - 1)->type->element;
     if (op->code == IR_SELECT)
@@ -133,6 +144,8 @@ static edge edge_of_op(const ir_op *op, const edge *operands) {
         return edge_of_sum(
             edge_of_pair(&(ir_op){.code = IR_MULF}, operands[0], operands[1], element), operands[2],
             element);
+    if (seeks_largest(op, operands))
+        return (edge){.along = operands[0].along, .kind = EDGE_SETTLED};
     if (op->operands.count == 2)
         return edge_of_pair(op, operands[0], operands[1], element);
     if (operands[0].kind != EDGE_KNOWN)

@@ -104,9 +104,10 @@ static tile_edges padded(checker *self, const ir_op *op, ir_value *mask, const i
     const tile_edges *sides = sides_at(self, op, mask);
     uint64_t bits;
     bool is_zero = ir_is_constant(pad, &bits) && !bits;
+    bool is_least = is_zero && op->code == IR_READ && ir_accessed_argument(op)->is_unsigned;
     for (int i = 0; i < sides->count; i++)
         edges_add(&result, (edge){sides->edges[i].along, is_zero ? EDGE_KNOWN : EDGE_SETTLED,
-                                  .load = op->attributes.implicit_pad ? op : NULL});
+                                  is_least, .load = op->attributes.implicit_pad ? op : NULL});
     return result;
 }
 

@@ -18,6 +18,7 @@ typedef ir_function *ir_pass(const ir_function *kernel, pass_context *context);
 
 ir_pass pass_fast_math;
 ir_pass pass_simplify;
+ir_pass pass_drop_pads;
 ir_pass pass_lower_packing;
 ir_pass pass_share_reads;
 ir_pass pass_emulate_atomics;

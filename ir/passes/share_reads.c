@@ -70,6 +70,33 @@ static ir_value *sample(const grouping *groups, const linear *form) {
     return ir_binary(builder, SCALAR_ADD, sum, linear_build(builder, &rest, SCALAR_I64, rank));
 }
 
+static ir_value *repeat_lanes(ir_builder *builder, ir_value *x, int axis, int64_t times) {
+    ir_shape shape = x->type->shape;
+    ir_shape split = groups_split_axis(&shape, axis, shape.sizes[axis], times);
+    shape.sizes[axis] *= times;
+    return ir_reshape(builder, ir_broadcast(builder, groups_open_axis(builder, x, axis), &split),
+                      &shape);
+}
+
+// Gives each lane its group's value. Lanes that pass or fail together share a select too.
+static ir_value *spread(const grouping *groups, ir_value *x, guard_list *splitting, ir_value *pad) {
+    ir_builder *builder = groups->builder;
+    int64_t together = groups->size;
+    VECTOR_EACH (guard, *splitting)
+        together = guard_granularity(guard, groups->axis, together);
+    x = repeat_lanes(builder, x, groups->axis, groups->size / together);
+    int32_t length = (int32_t)x->type->shape.sizes[groups->axis];
+    VECTOR_EACH (guard, *splitting) {
+        int64_t step = guard->opaque ? 0 : groups_take_lanes(&guard->slack, groups->axis);
+        if (step && length > 1)
+            linear_add_term(&guard->slack,
+                            (linear_term){NULL, 1U << groups->axis, length, step * together});
+    }
+    x = ir_select(builder, guards_build(builder, splitting, groups->shape.rank, guard_build), x,
+                  pad);
+    return repeat_lanes(builder, x, groups->axis, together);
+}
+
 // Guards that split a group are applied after the read, which gets the tensor's own in their place.
 static ir_value *read_groups(const grouping *groups, const access_pattern *pattern, arena *memory) {
     ir_builder *builder = groups->builder;
@@ -94,14 +121,7 @@ static ir_value *read_groups(const grouping *groups, const access_pattern *patte
     if (splitting.count)
         groups_add_bounds(builder, &read, &shared);
     read.mask = guards_build(builder, &shared, read.shape.rank, guard_build);
-    ir_value *x = ir_build_access(builder, IR_READ, &read);
-
-    x = groups_open_axis(builder, x, groups->axis);
-    ir_shape spread = x->type->shape;
-    spread.sizes[groups->axis + 1] = groups->size;
-    x = ir_reshape(builder, ir_broadcast(builder, x, &spread), &pattern->access.shape);
-    return ir_select(builder, guards_build(builder, &splitting, read.shape.rank, guard_build), x,
-                     read.value);
+    return spread(groups, ir_build_access(builder, IR_READ, &read), &splitting, read.value);
 }
 
 static bool visit(ir_rewriter *rewriter, const ir_op *op) {
