@@ -62,6 +62,8 @@ def pack(values: ArrayLike, bits: int, axis: int, spare: int = 0) -> np.ndarray:
 
 def window(array: np.ndarray, *indices: ArrayLike, pad: float = 0) -> np.ndarray:
     """array[indices], broadcast together, with `pad` wherever an index is outside."""
-    padded = np.pad(array, [(0, 1)] * array.ndim, constant_values=pad)
+    padded = np.pad(
+        array, [(0, int(axis < len(indices))) for axis in range(array.ndim)], constant_values=pad
+    )
     pairs = zip(map(np.asarray, indices), array.shape, strict=False)
     return padded[tuple(np.where((i >= 0) & (i < extent), i, extent) for i, extent in pairs)]
