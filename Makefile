@@ -18,20 +18,16 @@ COMPILE = $(CC) $(REQUIRED_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed $^ -lm -o $@
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
-GENERATED := $(patsubst %,$(BUILD)/gen/%.c,$(basename $(notdir $(wildcard lexer/lexer.l parser/parser.y))))
+GENERATED := $(BUILD)/gen/lexer.c $(BUILD)/gen/parser.c
 COMPILER := $(GENERATED:$(BUILD)/%.c=$(BUILD)/obj/%.o) $(call objects,support lexer parser sema \
     ir ir/analysis ir/passes codegen codegen/bytecode driver runner tuner)
 RUNTIME := $(call objects,runtime)
 SIMULATOR := $(call objects,sim)
 
 PROGRAMS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
-ifeq ($(shell grep -l '^sema_program .sema_compile.ir' sema/*.c 2>/dev/null),)
-PROGRAMS := $(BUILD)/bin/ctile-dis
-endif
 UNIT_TESTS := $(patsubst test/unit/%.c,$(BUILD)/unit/%,$(wildcard test/unit/*.c))
 # There is no libctile.so here, so that -lctile gives a program that runs from anywhere.
-LIBRARIES := $(BUILD)/lib/libctile.a $(if $(RUNTIME),$(BUILD)/lib/$(SONAME)) \
-    $(if $(SIMULATOR),$(BUILD)/lib/libctile-sim.so)
+LIBRARIES := $(BUILD)/lib/libctile.a $(BUILD)/lib/$(SONAME) $(BUILD)/lib/libctile-sim.so
 HEADERS := $(addprefix $(BUILD)/include/,ctile.h ctile/abi.h dlpack/dlpack.h)
 PACKAGE_FILES := $(addprefix $(BUILD)/lib/,pkgconfig/ctile.pc cmake/ctile/ctileConfig.cmake \
     cmake/ctile/ctileConfigVersion.cmake)
@@ -39,7 +35,7 @@ MANUALS := $(PROGRAMS:$(BUILD)/bin/%=$(BUILD)/share/man/man1/%.1)
 # ctilec finds these from its own path, here and once installed.
 LINKS := $(BUILD)/libexec/ctile/cuda $(BUILD)/share/ctile/kernels
 
-all: $(BUILD)/obj/compiler.a $(PROGRAMS) $(LIBRARIES) $(HEADERS) $(PACKAGE_FILES) $(LINKS)
+all: $(PROGRAMS) $(LIBRARIES) $(HEADERS) $(PACKAGE_FILES) $(LINKS)
 unit-tests: $(UNIT_TESTS)
 
 test: all unit-tests
@@ -101,14 +97,12 @@ $(BUILD)/lib/libctile-sim.so: $(SIMULATOR) $(BUILD)/obj/compiler.a
 	$(LINK) -shared
 
 # libctile carries the simulator inside it, so that a program finds it wherever it runs.
-ifneq ($(SIMULATOR),)
 $(BUILD)/obj/simulator.so: $(BUILD)/lib/libctile-sim.so
 	strip --strip-debug $< -o $@
 
 $(BUILD)/obj/runtime/simulator.o: $(BUILD)/obj/simulator.so
 $(BUILD)/obj/runtime/simulator.o: private REQUIRED_FLAGS += \
     -DCTILE_SIMULATOR_FILE='"$(BUILD)/obj/simulator.so"'
-endif
 
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(BUILD)/obj/compiler.a $(BUILD)/lib/libctile.a
 	@mkdir -p $(@D)

@@ -157,8 +157,9 @@ static void explain_launch(explainer *self, const ir_launch *launch) {
     tileiras_remarks remarks =
         remarks_parse(self->memory, code->remarks.data ? code->remarks.data : "");
     VECTOR_EACH (remark, remarks)
-        add_note(self, &notes, remark->file, remark->line, remark->column,
-                 remark_text(self, remark));
+        if (!strstr(remark->name, "HintDefault"))
+            add_note(self, &notes, remark->file, remark->line, remark->column,
+                     remark_text(self, remark));
     print_notes(self, &notes);
     print_advice(self, code, &remarks);
 }
@@ -190,7 +191,7 @@ static void explain_target(explainer *self, const launch_export *export,
         fputc('\n', self->out);
         IR_EACH_OP (op, &alternative->plan->host->body)
             if (op->code == IR_REQUIRE)
-                fprintf(self->out, "  checks: %s\n", op->attributes.text);
+                fprintf(self->out, "  refuses a launch if: %s\n", op->attributes.text);
         explain_plan(self, alternative->plan);
     }
 }

@@ -94,17 +94,12 @@ static void **symbol_slot(pipeline *self, int architecture, const char *name) {
     return map_slot(self->memory, &self->symbols, key, strlen(key));
 }
 
-// Alternatives share their names, and a variant's may be another export's. Those get a number.
-static void claim_symbol(pipeline *self, const char *export, const pipeline_code *code) {
+// Alternatives share their functions' names, so all but one get a number.
+static void claim_symbol(pipeline *self, const pipeline_code *code) {
     ir_function *function = code->launch->code;
     const char *name = function->name;
-    for (int number = 2;; number++) {
-        bool is_reserved =
-            map_get(&self->export_names, name, strlen(name)) && strcmp(name, export) != 0;
-        if (!is_reserved && !*symbol_slot(self, code->architecture, name))
-            break;
+    for (int number = 2; *symbol_slot(self, code->architecture, name); number++)
         name = arena_format(self->memory, "%s__%d", function->name, number);
-    }
     *symbol_slot(self, code->architecture, name) = function;
     function->name = code->launch->checked->name = name;
 }
@@ -160,7 +155,7 @@ static driver_status add_alternatives(pipeline *self, launch_target *target, map
     }
     // The last is the most general, so it is the one to keep the export's name.
     for (int code = self->code.count - 1; code >= first_code; code--)
-        claim_symbol(self, instance->name, self->code.items[code]);
+        claim_symbol(self, self->code.items[code]);
     return DRIVER_OK;
 }
 
