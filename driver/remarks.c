@@ -1,22 +1,14 @@
-// The file is LLVM's remark stream: documents that open with "--- !Kind", and one field a line.
+// The file looks like LLVM's YAML remarks: documents that open with "--- !Kind", and one field a
+// line. But tileiras leaves quotes in a file's name unescaped, which a YAML library would refuse.
 #include "driver/remarks.h"
 
 #include <stdlib.h>
 
-// A plain scalar ends at one of `ends`. A quoted one doubles its quotes, or escapes them.
-static char *read_scalar(arena *memory, const char *text, const char *ends) {
+static char *unquote(arena *memory, const char *text, const char *end) {
     text += strspn(text, " ");
-    char quote = *text;
-    if (quote != '\'' && quote != '"')
-        return arena_copy(memory, text, strcspn(text, ends));
-    char *value = arena_allocate(memory, strlen(text)), *end = value;
-    for (text++; *text; *end++ = *text++) {
-        if (quote == '"' ? *text == '\\' && text[1] : *text == quote && text[1] == quote)
-            text++;
-        else if (*text == quote)
-            break;
-    }
-    return value;
+    bool is_quoted = end - text >= 2 && *text == '\'' && end[-1] == '\'';
+    return arena_copy(memory, text + is_quoted,
+                      end > text ? (size_t)(end - text - 2 * is_quoted) : 0);
 }
 
 // What follows `key` at the start of the line, or NULL.
@@ -25,11 +17,18 @@ static const char *field(const char *line, const char *key) {
     return strncmp(line, key, strlen(key)) == 0 ? line + strlen(key) : NULL;
 }
 
-static int last_number_after(const char *text, const char *key) {
-    int number = 0;
-    for (; (text = strstr(text, key)); text++)
-        number = (int)strtol(text + strlen(key), NULL, 10);
-    return number;
+// The text is as in `{ File: 'a.tile', Line: 8, Column: 5 }`.
+static void read_place(arena *memory, const char *text, tileiras_remark *remark) {
+    static const char line_key[] = ", Line:", column_key[] = ", Column:";
+    const char *file = field(text, "{ File:"), *line = NULL;
+    for (const char *next = file; next && (next = strstr(next, line_key)); next++)
+        line = next;
+    const char *column = line ? strstr(line, column_key) : NULL;
+    if (!column)
+        return;
+    remark->file = unquote(memory, file, line);
+    remark->line = (int)strtol(line + strlen(line_key), NULL, 10);
+    remark->column = (int)strtol(column + strlen(column_key), NULL, 10);
 }
 
 // A reason repeats its place, as in `loc("a.tile":8:5): text`.
@@ -39,12 +38,9 @@ static const char *without_place(const char *reason) {
 }
 
 static void read_field(arena *memory, const char *line, tileiras_remark *remark) {
-    const char *place = field(line, "DebugLoc:"), *file = place ? strstr(place, "File:") : NULL;
-    if (file) {
-        remark->file = read_scalar(memory, file + strlen("File:"), ",");
-        remark->line = last_number_after(file, "Line:");
-        remark->column = last_number_after(file, "Column:");
-    }
+    const char *place = field(line, "DebugLoc:");
+    if (place)
+        read_place(memory, place, remark);
     const struct {
         const char *key, **value;
     } texts[] = {{"Name:", &remark->name},
@@ -54,7 +50,7 @@ static void read_field(arena *memory, const char *line, tileiras_remark *remark)
     for (int i = 0; i < COUNT_OF(texts); i++) {
         const char *value = field(line, texts[i].key);
         if (value && !**texts[i].value)
-            *texts[i].value = without_place(read_scalar(memory, value, ""));
+            *texts[i].value = without_place(unquote(memory, value, value + strlen(value)));
     }
 }
 
