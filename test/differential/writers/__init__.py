@@ -1,0 +1,1 @@
+"""Writes random kernels, with a bias to what the optimiser looks for and just misses."""

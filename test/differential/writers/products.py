@@ -1,0 +1,118 @@
+"""Matrix products: views for TMA, transposed and staged factors, and masks that are skipped."""
+
+from ..model import accesses, numbers, statements, values, views
+from ..model.kernel import Extent, Tensor
+from ..model.values import Shape, Value, binary, cast, constant, literal
+from ..model.views import View
+from . import control, tiles
+from .draft import Draft, prunable
+from .indices import condition, lanes_of
+from .signatures import Pieces, add_tensor, extent, finish_signature
+from .views import access, coordinates, load
+from .walks import Step, in_step, walk_axis
+
+TOTALS = {"f16": "f32", "bf16": "f32", "f32": "f32", "f64": "f64", "i8": "i32", "u8": "i32"}
+TOTALS |= dict.fromkeys(numbers.STORAGE_FLOATS, "f32")
+
+
+def add_factor(
+    draft: Draft, type: str, batch: list[Extent], axes: list[Extent]
+) -> tuple[Tensor, bool]:
+    is_turned = draft.chance(0.25)
+    return add_tensor(
+        draft, batch + axes[:: -1 if is_turned else 1], type=type, packs=0.1
+    ), is_turned
+
+
+def scaled(draft: Draft, view: View, scales: View) -> View:
+    """Quantised weights: a group of neighbours shares one scale."""
+    box = [axis._replace(bound=constant(100)) for axis in coordinates(draft, (1, 1))]
+    at = [axis.value for axis in box]
+    group, axis = draft.pick((8, 4, 16, 32, 6)), draft.below(2)
+    shared = [binary("/", i, group) if axis == own else i for own, i in enumerate(at)]
+    weight = binary("%", accesses.element(view, at), 4) * accesses.element(scales, shared)
+    return draft.declare_view(views.procedure(box, weight), box)
+
+
+@prunable
+def factor(
+    draft: Draft, view: View, is_turned: bool, steps: list[Step], type: str, oddness: float
+) -> Value:
+    shape, turns_tile = tuple(step.size for step in steps), is_turned and draft.chance(0.5)
+    if is_turned and not turns_tile:
+        view = views.permute(view, [1, 0])
+    order = -1 if turns_tile else 1
+    if draft.chance(oddness / 2):
+        lanes = access(draft, view, shape[::order])
+    else:
+        lanes = in_step(draft, view, steps[::order], oddness)
+    x = accesses.load(lanes, constant(draft.chance(oddness), numbers.loaded(view.type)))
+    return cast(values.permute(x, [1, 0]) if turns_tile else x, type)
+
+
+@prunable
+def position_mask(draft: Draft, shape: Shape, row: Value, trip: Value, length: Value) -> Value:
+    rows, columns = lanes_of(shape)
+    rows, columns = rows + row, columns + trip + draft.pick((0, 0, 1, -1))
+    operator = draft.pick(("<=", "<", ">", ">="))
+    tests = [
+        binary(operator, columns, rows),
+        binary(operator, columns, length),
+        binary(operator, rows - columns, draft.kernel.scalars[0]),
+        binary(operator, columns, shape[1] + draft.pick((-1, 0, -2, 1))),
+    ]
+    if draft.chance(0.15):
+        tests = [tests[0], condition(draft, 1, [rows, columns])]
+    if draft.chance(0.4):
+        return values.logical(draft.pick(("&&", "&&", "||")), draft.pick(tests), draft.pick(tests))
+    return draft.pick(tests)
+
+
+def product(draft: Draft) -> None:
+    """Sums of products along an axis, with an epilogue."""
+    m, n, k = draft.pick(((16, 16, 16), (16, 16, 16), (16, 32, 16), (32, 16, 8), (4, 8, 4)))
+    type, oddness = draft.pick(("f16", "bf16", *TOTALS)), draft.pick((0, 0, 0.1, 0.4))
+    batch = [extent(draft, 1, 2)] if draft.chance(0.2) else []
+    rows, columns, depth = extent(draft, m, 2), extent(draft, n, 2), extent(draft, k, 3)
+    pieces: Pieces = [*[1] * len(batch), m, n]
+    output = add_tensor(draft, [*batch, rows, columns], pieces, True, packs=0)
+    factors = [add_factor(draft, type, batch, axes) for axes in ([rows, depth], [depth, columns])]
+    is_packed = any(tensor.packed_axis is not None for tensor, _ in factors)
+    scales = is_packed and add_tensor(draft, [extent(draft, k, 2)] * 2, type="i8", packs=0)
+    if scales:
+        scales.holds_indices = True
+    finish_signature(draft)
+    block = draft.kernel.block_index
+
+    def matrix(tensor: Tensor) -> View:
+        lead = [literal(0) if tensor.pieces else block(0)] * len(batch)
+        view = views.subscript(tensor.view(), [*lead, None, None]) if batch else tensor.view()
+        is_scaled = scales and tensor.packed_axis is not None and draft.chance(0.6)
+        return scaled(draft, view, scales.view()) if scales and is_scaled else view
+
+    (a, a_turns), (b, b_turns) = [(matrix(tensor), is_turned) for tensor, is_turned in factors]
+    total, zero = (draft.declare(constant(0, TOTALS[type]), (m, n)) for _ in range(2))
+    row, column = Step(m, block(len(batch))), Step(n, block(len(batch) + 1))
+    operand = "tf32" if type == "f32" and draft.chance(0.4) else type
+
+    def multiply(step: Step) -> None:
+        if draft.chance(oddness / 2):
+            control.maybe_leave(draft, ())
+        x = factor(draft, a, a_turns, [row, step], operand, oddness)
+        y = factor(draft, b, b_turns, [step, column], operand, oddness)
+        if not draft.chance(0.4):
+            draft.add(statements.assign(total, values.product(x, y, total)))
+            return
+        test = position_mask(draft, (m, n), row.first(), step.first(), depth.value)
+        sides = [values.product(x, y, zero), constant(draft.pick((0, -3)), total.type)]
+        draft.add(
+            statements.assign(total, total + values.select(test, *sides[:: draft.pick((1, -1))]))
+        )
+
+    walk_axis(draft, depth.value, k, oddness, multiply)
+    target = in_step(draft, matrix(output), [Step(m), Step(n)], oddness, writes=True)
+    control.store(
+        draft,
+        target,
+        tiles.combine(draft, total, load(draft, target)) if draft.chance(0.3) else total,
+    )
