@@ -51,6 +51,14 @@ static scalar_type slot_type(const ir_value *value) {
     return value->type->is_pointer ? SCALAR_I64 : value->type->element;
 }
 
+// True if the result's slot would hold just what the operand's does.
+static bool is_free(const ir_op *op) {
+    if (op->code == IR_EXTI)
+        return op->attributes.is_signed != (slot_type(ir_operand(op, 0)) == SCALAR_I1);
+    return op->code == IR_ASSUME || op->code == IR_INT_TO_PTR || op->code == IR_PTR_TO_INT ||
+           op->code == IR_PTR_TO_PTR;
+}
+
 static ctile_step_code quick_code(scalar_op operation, scalar_type type, bool is_signed) {
     bool is_word = type == SCALAR_I32 || type == SCALAR_I64, is_ordered = is_word && is_signed;
     switch (scalar_is_float(type) ? SCALAR_NONE : operation) {
@@ -105,8 +113,6 @@ static uint16_t convert(host_program *program, const ir_op *op, scalar_type to) 
     scalar_type from = slot_type(ir_operand(op, 0));
     bool is_signed = op->attributes.is_signed;
     uint16_t a = host_program_value(program, ir_operand(op, 0));
-    if (op->code == IR_EXTI && is_signed != (from == SCALAR_I1))
-        return a;
     if (op->code == IR_TRUNCI && to == SCALAR_I32)
         return emit(program, (ctile_step){.code = CTILE_STEP_ADD,
                                           .type = to,
@@ -132,13 +138,11 @@ static uint16_t select_value(host_program *program, const ir_op *op) {
 static uint16_t compute(host_program *program, const ir_value *value) {
     const ir_op *op = value->op;
     scalar_type type = slot_type(value);
+    if (is_free(op))
+        return host_program_value(program, ir_operand(op, 0));
     switch (op->code) {
     case IR_CONSTANT:
         return host_program_constant(program, ctile_slot_value(type, op->attributes.bits));
-    case IR_ASSUME:
-    case IR_INT_TO_PTR:
-    case IR_PTR_TO_INT:
-    case IR_PTR_TO_PTR: return host_program_value(program, ir_operand(op, 0));
     case IR_BITCAST:
     case IR_EXTI:
     case IR_FTOF:
@@ -163,6 +167,11 @@ uint16_t host_program_value(host_program *program, ir_value *value) {
     return known ? known - 1 : remember(program, value, compute(program, value));
 }
 
+uint16_t host_program_argument(host_program *program, ir_value *value) {
+    bool is_narrowed = ir_defined_by(value, IR_TRUNCI) && value->type->element != SCALAR_I1;
+    return host_program_value(program, is_narrowed ? ir_operand(value->op, 0) : value);
+}
+
 static void emit_test(host_program *program, ctile_step_code code, uint16_t a, uint16_t b,
                       int result) {
     VECTOR_PUSH(program->memory, &program->steps, {.code = code, .result = result, .a = a, .b = b});
@@ -170,25 +179,6 @@ static void emit_test(host_program *program, ctile_step_code code, uint16_t a, u
 
 void host_program_test_order(host_program *program, uint16_t low, uint16_t high, int result) {
     emit_test(program, CTILE_STEP_TEST_LE, low, high, result);
-}
-
-// `x & mask == 0` and `x % 2^k == 0`, which most variant tests are, take one step.
-static bool test_clear_bits(host_program *program, const ir_op *comparison, int result) {
-    const ir_op *inner = ir_operand(comparison, 0)->op;
-    if (ir_scalar_op(comparison) != SCALAR_EQ || !ir_equals(ir_operand(comparison, 1), 0) || !inner)
-        return false;
-    int64_t divisor;
-    uint16_t mask;
-    if (inner->code == IR_ANDI)
-        mask = host_program_value(program, ir_operand(inner, 1));
-    else if (inner->code == IR_REMI && ir_is_integer(ir_operand(inner, 1), &divisor) &&
-             divisor > 0 && !(divisor & (divisor - 1)))
-        mask = host_program_constant(program, divisor - 1);
-    else
-        return false;
-    uint16_t bits = host_program_value(program, ir_operand(inner, 0));
-    emit_test(program, CTILE_STEP_TEST_CLEAR, bits, mask, result);
-    return true;
 }
 
 static void test_comparison(host_program *program, const ir_op *comparison, int result) {
@@ -210,11 +200,59 @@ void host_program_test(host_program *program, ir_value *condition, int result) {
     if (code == IR_ANDI) {
         host_program_test(program, ir_operand(condition->op, 0), result);
         host_program_test(program, ir_operand(condition->op, 1), result);
-    } else if (code != IR_CMPI) {
-        emit_test(program, CTILE_STEP_TEST, host_program_value(program, condition), 0, result);
-    } else if (!test_clear_bits(program, condition->op, result)) {
+    } else if (code == IR_CMPI) {
         test_comparison(program, condition->op, result);
+    } else {
+        emit_test(program, CTILE_STEP_TEST, host_program_value(program, condition), 0, result);
     }
+}
+
+// The slot that holds a value with no further step, or -1.
+static int ready_slot(const host_program *program, const ir_value *value) {
+    while (!program->slots[value->id] && is_free(value->op))
+        value = ir_operand(value->op, 0);
+    return program->slots[value->id] - 1;
+}
+
+// Reads `x & mask == 0`, or a signed comparison of x with a constant, and gives x.
+static const ir_value *match_bound(const ir_op *comparison, ctile_bound *bound) {
+    const ir_value *subject = ir_operand(comparison, 0);
+    const ir_op *masking = ir_defined_by(subject, IR_ANDI);
+    scalar_op relation = ir_scalar_op(comparison);
+    int64_t number, mask;
+    if (!ir_is_integer(ir_operand(comparison, 1), &number) || subject->type->element == SCALAR_I1 ||
+        relation == SCALAR_NE || (relation != SCALAR_EQ && !comparison->attributes.is_signed) ||
+        number == INT64_MIN || number == INT64_MAX)
+        return NULL;
+    if (masking && relation == SCALAR_EQ && number == 0 &&
+        ir_is_integer(ir_operand(masking, 1), &mask) && mask == (uint32_t)mask) {
+        bound->mask = mask;
+        return ir_operand(masking, 0);
+    }
+    if (relation != SCALAR_LT && relation != SCALAR_LE)
+        bound->low = number + (relation == SCALAR_GT);
+    if (relation != SCALAR_GT && relation != SCALAR_GE)
+        bound->high = number - (relation == SCALAR_LT);
+    return subject;
+}
+
+bool host_program_bound(host_program *program, const ir_value *condition, host_bounds *bounds) {
+    ctile_bound added = {.low = INT64_MIN, .high = INT64_MAX};
+    const ir_value *subject =
+        ir_defined_by(condition, IR_CMPI) ? match_bound(condition->op, &added) : NULL;
+    if (!subject || ready_slot(program, subject) < 0)
+        return false;
+    added.slot = ready_slot(program, subject);
+    VECTOR_EACH (bound, *bounds) {
+        if (bound->slot != added.slot)
+            continue;
+        bound->low = added.low > bound->low ? added.low : bound->low;
+        bound->high = added.high < bound->high ? added.high : bound->high;
+        bound->mask |= added.mask;
+        return true;
+    }
+    VECTOR_PUSH(program->memory, bounds, added);
+    return true;
 }
 
 const ctile_step *host_program_finish(host_program *program) {

@@ -143,7 +143,10 @@ static ctile_stage describe_stage(describer *self, const ir_launch *launch, bool
                          .argument_count = launch->arguments.count};
     if (is_simulated)
         stage.checked = find_code(self, launch->checked);
-    stage.arguments = slots_of(self, launch->arguments.items, launch->arguments.count);
+    uint16_t *arguments = ARENA_ARRAY(self->memory, uint16_t, launch->arguments.count);
+    for (int i = 0; i < launch->arguments.count; i++)
+        arguments[i] = host_program_argument(&self->program, launch->arguments.items[i]);
+    stage.arguments = arguments;
     memcpy(stage.grid, slots_of(self, launch->grid, 3), sizeof stage.grid);
     return stage;
 }
@@ -160,7 +163,12 @@ static ctile_variant describe_variant(describer *self, const ir_plan *plan, int 
     const ir_variant *source = &plan->variants.items[index];
     host_program *program = &self->program;
     host_scope scope = host_program_enter(program);
-    VECTOR_EACH (test, source->tests) {
+    host_bounds bounds = {0};
+    ir_values others = {0};
+    VECTOR_EACH (test, source->tests)
+        if (!host_program_bound(program, *test, &bounds))
+            VECTOR_PUSH(self->memory, &others, *test);
+    VECTOR_EACH (test, others) {
         int next = index + 1;
         while (has_test(&plan->variants.items[next], *test))
             next++;
@@ -172,6 +180,8 @@ static ctile_variant describe_variant(describer *self, const ir_plan *plan, int 
         scratch[i].pointer = host_program_reserve(program, source->scratch.items[i].pointer);
     }
     ctile_variant variant = {.name = copy_text(self->memory, source->name),
+                             .bounds = bounds.items,
+                             .bound_count = bounds.count,
                              .tests = host_program_finish(program),
                              .scratch = scratch,
                              .stages =

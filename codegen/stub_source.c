@@ -120,17 +120,30 @@ static const char *print_scratch(printer *self, const ctile_variant *variant) {
     return table_close(self, &rows, "const ctile_scratch");
 }
 
+static const char *print_bounds(printer *self, const ctile_variant *variant) {
+    table rows;
+    table_open(&rows);
+    for (int i = 0; i < variant->bound_count; i++) {
+        const ctile_bound *bound = &variant->bounds[i];
+        fputs("\n    {", rows.out);
+        stub_print_integer(rows.out, bound->low);
+        fprintf(rows.out, ", %" PRId64 ", %u, %u},", bound->high, bound->mask, bound->slot);
+    }
+    return table_close(self, &rows, "const ctile_bound");
+}
+
 static const char *print_variants(printer *self, const ctile_alternative *alternative) {
     table rows;
     table_open(&rows);
     for (int i = 0; i < alternative->variant_count; i++) {
         const ctile_variant *variant = &alternative->variants[i];
         open_row(&rows, variant->name);
+        fprintf(rows.out, ", %s", print_bounds(self, variant));
         fprintf(rows.out, ", %s", print_steps(self, variant->tests));
         fprintf(rows.out, ", %s", print_steps(self, variant->setup));
         fprintf(rows.out, ", %s", print_scratch(self, variant));
-        fprintf(rows.out, ", %s, %d, %d},", print_stages(self, variant), variant->scratch_count,
-                variant->stage_count);
+        fprintf(rows.out, ", %s, %d, %d, %d},", print_stages(self, variant), variant->bound_count,
+                variant->scratch_count, variant->stage_count);
     }
     return table_close(self, &rows, "const ctile_variant");
 }

@@ -72,11 +72,10 @@ typedef enum {
     CTILE_STEP_END,
     /* These end the program unless they hold. In a header, `result` is the index of a message; in a
      * variant, of the next variant that is worth trying. */
-    CTILE_STEP_TEST,       /* a != 0 */
-    CTILE_STEP_TEST_EQ,    /* a == b */
-    CTILE_STEP_TEST_LT,    /* a < b */
-    CTILE_STEP_TEST_LE,    /* a <= b */
-    CTILE_STEP_TEST_CLEAR, /* (a & b) == 0 */
+    CTILE_STEP_TEST,    /* a != 0 */
+    CTILE_STEP_TEST_EQ, /* a == b */
+    CTILE_STEP_TEST_LT, /* a < b */
+    CTILE_STEP_TEST_LE, /* a <= b */
     /* Quick forms of CTILE_STEP_APPLY, for integers. The first three take an i32 or an i64. */
     CTILE_STEP_ADD,
     CTILE_STEP_SUB,
@@ -136,13 +135,21 @@ typedef struct {
     uint16_t pointer, bytes; /* slots */
 } ctile_scratch;
 
+/* Holds when low <= the slot <= high, and the slot has none of the mask's bits. Most of a variant's
+ * tests have this form, and a table of them runs several times faster than steps do. */
+typedef struct {
+    int64_t low, high;
+    uint32_t mask, slot;
+} ctile_bound;
+
 typedef struct {
     const char *name;
-    const ctile_step *tests; /* also sizes the scratch */
+    const ctile_bound *bounds;
+    const ctile_step *tests; /* the others; also sizes the scratch */
     const ctile_step *setup; /* the stages' arguments and grids */
     const ctile_scratch *scratch;
     ctile_stage *stages; /* in stream order */
-    uint16_t scratch_count, stage_count;
+    uint16_t bound_count, scratch_count, stage_count;
 } ctile_variant;
 
 typedef struct {

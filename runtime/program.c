@@ -59,7 +59,6 @@ const ctile_step *ctile_evaluate(const ctile_step *step, int64_t *slots) {
         case CTILE_STEP_TEST_EQ: goes_on = a == b; break;
         case CTILE_STEP_TEST_LT: goes_on = a < b; break;
         case CTILE_STEP_TEST_LE: goes_on = a <= b; break;
-        case CTILE_STEP_TEST_CLEAR: goes_on = !(a & b); break;
         case CTILE_STEP_ADD:
             goes_on = narrow(step, result, __builtin_add_overflow(a, b, result));
             break;

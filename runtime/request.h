@@ -39,11 +39,15 @@ static inline int ctile_first_stride(const ctile_kernel *kernel) {
     return kernel->parameter_count + kernel->extent_count;
 }
 
-// An extent of a tensor, in values, once the alternative is chosen.
+// These two need the alternative. Extents count values.
+static inline const uint16_t *ctile_shape_slots(const ctile_request *request,
+                                                const ctile_parameter *tensor) {
+    return request->alternative->shapes + (tensor->strides - ctile_first_stride(request->kernel));
+}
+
 static inline int64_t ctile_extent_of(const ctile_request *request, const ctile_parameter *tensor,
                                       int axis) {
-    int index = tensor->strides - ctile_first_stride(request->kernel) + axis;
-    return request->slots[request->alternative->shapes[index]];
+    return request->slots[ctile_shape_slots(request, tensor)[axis]];
 }
 
 #endif

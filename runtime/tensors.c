@@ -74,15 +74,16 @@ static inline void add_axis(layout *total, int64_t size, int64_t stride) {
     total->below += stride < 0 ? length : 0;
 }
 
-static inline ctile_status bind_strides(const ctile_request *request, int index,
+static inline ctile_status bind_strides(const ctile_request *request, const ctile_parameter *tensor,
                                         const DLTensor *given, layout *total) {
-    const ctile_parameter *tensor = &request->kernel->parameters[index];
+    // Read once, since any store to a slot might change them for all that the compiler knows.
     const int64_t *given_strides = given ? given->strides : NULL;
-    int64_t *strides = request->slots + tensor->strides;
-    uint64_t dense = 1;
+    const uint16_t *shape = ctile_shape_slots(request, tensor);
+    int64_t *slots = request->slots, *strides = slots + tensor->strides;
+    uint64_t dense = 1, limit = request->kernel->max_extent;
     for (int axis = tensor->rank; axis-- > 0;) {
-        int64_t extent = ctile_extent_of(request, tensor, axis);
-        if ((uint64_t)extent > (uint64_t)request->kernel->max_extent)
+        int64_t extent = slots[shape[axis]];
+        if ((uint64_t)extent > limit)
             return refuse_range(request, tensor, axis);
         int64_t size = ctile_stored_extent(tensor, axis, extent);
         if (given && given->shape[axis] != size)
@@ -144,7 +145,7 @@ static inline ctile_status bind_tensor(const ctile_request *request, int index, 
     const ctile_parameter *tensor = &request->kernel->parameters[index];
     const DLTensor *given = request->is_dlpack ? request->values[index].tensor : NULL;
     layout total = {0};
-    if (bind_strides(request, index, given, &total))
+    if (bind_strides(request, tensor, given, &total))
         return CTILE_ERROR_ARGUMENT;
     if (total.is_empty)
         return CTILE_OK;

@@ -101,8 +101,10 @@ ctile_status ctile_run_variant(const ctile_request *request, const char **name) 
     void *scratch = NULL;
     bool is_owed = false;
     while (variant < general) {
-        const ctile_step *failed = ctile_evaluate(variant->tests, request->slots);
-        if (!failed && (!*wanted || strcmp(wanted, variant->name) == 0)) {
+        bool may_run = ctile_bounds_hold(variant->bounds, variant->bound_count, request->slots) &&
+                       (!*wanted || strcmp(wanted, variant->name) == 0);
+        const ctile_step *failed = may_run ? ctile_evaluate(variant->tests, request->slots) : NULL;
+        if (may_run && !failed) {
             scratch = variant->scratch_count ? take_scratch(request, variant, &is_owed) : NULL;
             if (scratch || !variant->scratch_count)
                 break;

@@ -118,12 +118,22 @@ static void check_conversions(scalar_type from, bool is_signed) {
     }
 }
 
-static void check_divisibility(int64_t divisor) {
-    function self = open_function(SCALAR_I64);
-    ir_value *rest = ir_binary_with(&self.builder, SCALAR_REM, self.x, divisor);
-    ir_value *divides = ir_binary_with(&self.builder, SCALAR_EQ, rest, 0);
-    for (int i = 0; i < COUNT_OF(edges); i++)
-        expect(divides, SCALAR_I64, edges[i], 0, edges[i] % divisor == 0);
+// A comparison with a constant, joined with a test of low bits, makes one bound.
+static void check_bound(scalar_op relation, int32_t limit) {
+    function self = open_function(SCALAR_I32);
+    ir_value *wide = ir_convert(&self.builder, self.x, SCALAR_I64, true);
+    ir_value *low_bit = ir_binary_with(&self.builder, SCALAR_AND, self.x, 1);
+    ir_value *tests[] = {ir_binary_with(&self.builder, relation, wide, limit),
+                         ir_binary_with(&self.builder, SCALAR_EQ, low_bit, 0),
+                         ir_binary(&self.builder, relation, self.x, self.y)};
+    host_program program = host_program_create(context.memory, self.x->block->function, 2, 0);
+    host_bounds bounds = {0};
+    for (int i = 0; i < COUNT_OF(tests); i++)
+        assert(host_program_bound(&program, tests[i], &bounds) == (i < 2));
+    assert(bounds.count == 1);
+    for (int64_t x = limit - 3; x <= limit + 3; x++)
+        assert(ctile_bounds_hold(bounds.items, 1, &x) ==
+               (x % 2 == 0 && scalar_apply(relation, SCALAR_I64, true, x, limit)));
 }
 
 int main(void) {
@@ -134,7 +144,8 @@ int main(void) {
             check_conversions(type, is_signed);
         }
     }
-    check_divisibility(16);
-    check_divisibility(3);
+    for (scalar_op relation = SCALAR_EQ; relation <= SCALAR_GE; relation++)
+        for (int limit = -2; relation != SCALAR_NE && limit <= 2; limit++)
+            check_bound(relation, limit);
     arena_destroy(context.memory);
 }

@@ -19,33 +19,18 @@ static const ctile_step tests[] = {{CTILE_STEP_TEST_LE, .result = 1, .a = TWO, .
 static const ctile_step setup[] = {{CTILE_STEP_SUB, 4, .result = COPIES, .a = N, .b = TWO}, {0}};
 static const ctile_scratch scratch[] = {{SCRATCH, BYTES}};
 
-#define STAGE(target, name, slots, blocks)                                                         \
-    {                                                                                              \
-        .code = {&images[target], name, NULL}, .arguments = (slots), 1, {                          \
-            blocks, ONE, ONE                                                                       \
-        }                                                                                          \
-    }
-#define ALTERNATIVE(target)                                                                        \
-    &(const ctile_alternative) {                                                                   \
-        .constants = constants, .constant_count = 3, .header = nothing, .shapes = just_n,          \
-        .grid = just_n, .grid_rank = 1, .variant_count = 2, .variants = (const ctile_variant[]) {  \
-            {"staged",                                                                             \
-             tests,                                                                                \
-             setup,                                                                                \
-             scratch,                                                                              \
-             (ctile_stage[]){STAGE(target, "copy", on_scratch, COPIES),                            \
-                             STAGE(target, "fast", on_scratch, SM_COUNT)},                         \
-             1,                                                                                    \
-             2},                                                                                   \
-                {"general",                                                                        \
-                 nothing,                                                                          \
-                 nothing,                                                                          \
-                 NULL,                                                                             \
-                 (ctile_stage[]){STAGE(target, "general", on_y, N)},                               \
-                 0,                                                                                \
-                 1},                                                                               \
-        }                                                                                          \
-    }
+// clang-format off
+#define STAGE(target, name, slots, blocks) \
+    {.code = {&images[target], name, NULL}, .arguments = (slots), 1, {blocks, ONE, ONE}}
+#define ALTERNATIVE(target) &(const ctile_alternative){                                           \
+    .constants = constants, .constant_count = 3, .header = nothing, .shapes = just_n,             \
+    .grid = just_n, .grid_rank = 1, .variant_count = 2, .variants = (const ctile_variant[]){      \
+        {"staged", .tests = tests, .setup = setup, .scratch = scratch, .scratch_count = 1,        \
+         .stage_count = 2, .stages = (ctile_stage[]){STAGE(target, "copy", on_scratch, COPIES),   \
+                                                     STAGE(target, "fast", on_scratch, SM_COUNT)}}, \
+        {"general", .tests = nothing, .setup = nothing,                                           \
+         .stage_count = 1, .stages = (ctile_stage[]){STAGE(target, "general", on_y, N)}}}}
+// clang-format on
 
 static ctile_kernel staged = {
     .abi_version = CTILE_ABI_VERSION,
