@@ -117,6 +117,14 @@ static void check_file_scope(sema_unit *unit, const ast_node *declarations, diag
     unit->has_faults = report->error_count > error_count;
 }
 
+static bool is_assemblers_word(const char *name) {
+    static const char *const words[] = {"_", "WARP_SZ", "function_name", "inlined_at", "vprintf"};
+    for (int i = 0; i < COUNT_OF(words); i++)
+        if (strcmp(name, words[i]) == 0)
+            return true;
+    return false;
+}
+
 // The name becomes NAME_launch in C, and NAME__VARIANT in the cubin.
 static bool check_export_name(const ast_node *node, diagnostics *report) {
     const char *name = node->name;
@@ -126,6 +134,10 @@ static bool check_export_name(const ast_node *node, diagnostics *report) {
     else if (strstr(name, "__"))
         diagnostics_error(report, node->span,
                           "an export's name cannot hold '__', which C++ reserves");
+    else if (is_assemblers_word(name))
+        diagnostics_error(report, node->span,
+                          "an export cannot be called '%s', which the GPU's assembler reserves",
+                          name);
     else if (strlen(name) > LONGEST_EXPORT_NAME)
         diagnostics_error(report, node->span, "an export's name is at most %d characters",
                           LONGEST_EXPORT_NAME);
