@@ -127,7 +127,7 @@ static bool fit_groups(ir_groups *groups, const ir_values *values, int sizes) {
         if (length < 0 || length > values->count - position)
             return false;
         group->values = length ? values->items + position : NULL;
-        group->count = group->is_optional && !*group->values ? 0 : length;
+        group->count = length && group->is_optional && !*group->values ? 0 : length;
         position += length;
     }
     return position == values->count;

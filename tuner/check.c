@@ -100,6 +100,13 @@ static double mean_size(const npy_array *array) {
     return count ? total / count : 0;
 }
 
+static const char *text_at(arena *memory, const npy_array *array, int64_t index) {
+    file_buffer text;
+    element_print(file_buffer_open(&text), array->type,
+                  element_get(array->type, array->data, index));
+    return file_buffer_close(memory, &text).data;
+}
+
 static driver_status refuse_element(arena *memory, const char *name, const npy_array *result,
                                     const npy_array *reference, int64_t index) {
     const char *place = "";
@@ -107,8 +114,8 @@ static driver_status refuse_element(arena *memory, const char *name, const npy_a
     for (int axis = result->rank - 1; axis >= 0; rest /= result->shape[axis--])
         place = arena_format(memory, "%s%" PRId64 "%s", axis ? ", " : "",
                              rest % result->shape[axis], place);
-    return driver_fail(DRIVER_BAD_INPUT, CHECK_MISMATCH ": %s[%s] is %.9g, not %.9g", name, place,
-                       value_at(result, index), value_at(reference, index));
+    return driver_fail(DRIVER_BAD_INPUT, CHECK_MISMATCH ": %s[%s] is %s, not %s", name, place,
+                       text_at(memory, result, index), text_at(memory, reference, index));
 }
 
 static driver_status compare(arena *memory, const char *name, const npy_array *result,

@@ -25,9 +25,11 @@ static driver_status read_report(session *self, const trial_report **report) {
     const char *path = arena_format(self->memory, "%s/" TRIAL_REPORT_NAME, self->space.folder);
     size_t size = sizeof **report + self->export->signature->extents.count * sizeof(int64_t);
     file_bytes bytes;
-    if (!file_read(self->memory, path, &bytes) || bytes.size != size)
-        return driver_fail(DRIVER_BAD_INPUT, "a trial left no report that fits; did '%s' change?",
-                           self->command->source);
+    if (!file_read(self->memory, path, &bytes) || bytes.size != size) {
+        driver_fail(DRIVER_BAD_INPUT, "a trial left no report that fits; did '%s' change?",
+                    self->command->source);
+        return DRIVER_BAD_INPUT;
+    }
     *report = bytes.data;
     return DRIVER_OK;
 }

@@ -26,7 +26,7 @@ typedef struct {
     measurement result;
 } candidate;
 
-driver_status session_run(arena *memory, const tuner_command *command);
+driver_status session_run(arena *memory, const tuner_command *given);
 
 // ---- children.c ----
 // Runs the untuned kernel, whose results the candidates of this shape must then give.

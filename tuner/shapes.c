@@ -58,7 +58,7 @@ driver_status tuner_expand_shapes(arena *memory, const ir_signature *signature,
                 PROCESS_ADD(memory, &shape.words, words->items[i]);
             else
                 DRIVER_TRY(add_extent(memory, &shape, signature->extents.items[extent].name, extent,
-                                      lists[i].items[index % lists[i].count]));
+                                      lists[i].items[lists[i].count > 1 ? index : 0]));
         }
         VECTOR_PUSH(memory, shapes, shape);
     }
