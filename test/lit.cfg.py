@@ -52,6 +52,8 @@ config.available_features.add(device)
 config.available_features.update(
     tool for tool in ("tileiras", "c++", "cmake", "ninja", "nvcc") if shutil.which(tool, path=path)
 )
+if subprocess.getstatusoutput("cc -E -include cjson/cJSON.h -x c /dev/null")[0] == 0:
+    config.available_features.add("cjson")
 if sanitizers:
     config.available_features.add("sanitizers")
 
