@@ -1,7 +1,5 @@
 # make lint: formatting and static checks on all code. `make tidy/ir/ir.c` checks one file.
-C_FILES = $(shell git ls-files '*.c' '*.h' '*.cpp' '*.cu')
-# clang-tidy reads a program that calls kernels with the stubs of the .tile files beside it.
-TIDY_FILES = $(filter %.c,$(C_FILES))
+C_FILES = $(shell git ls-files '*.c' '*.h' '*.cpp' '*.hpp')
 
 lint: lint-format lint-python lint-shell lint-tidy
 
@@ -16,10 +14,17 @@ lint-python:
 lint-shell:
 	shellcheck setup .ci/run $(shell git ls-files '*.sh')
 
+# A program that calls kernels includes NAME.h, the stub of a NAME.tile.
 lint-tidy: all
-	$(MAKE) --no-print-directory $(addprefix tidy/,$(TIDY_FILES))
+	mkdir -p $(BUILD)/lint
+	for source in $$(git ls-files 'bench/*.tile' 'examples/*.tile' 'test/*/Inputs/*.tile'); do \
+	    name=$$(basename $$source .tile); \
+	    ! git grep -qF "#include \"$$name.h\"" -- '*.[ch]' || \
+	        $(BUILD)/bin/ctilec $$source --arch sim -O0 -o $(BUILD)/lint/$$name.c || exit; done
+	$(MAKE) --no-print-directory $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
 tidy/%: | $(GENERATED)
-	clang-tidy --quiet $* -- $(REQUIRED_FLAGS) -isystem $(BUILD)/include
+	clang-tidy --quiet $* -- $(REQUIRED_FLAGS) -I$(dir $*)Inputs -isystem $(BUILD)/include \
+	    -isystem $(BUILD)/lint
 
 .PHONY: lint lint-format lint-python lint-shell lint-tidy
