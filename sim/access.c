@@ -79,14 +79,6 @@ static _Noreturn void outside(sim_machine *machine, const sim_access *access, ui
               sim_list_text(machine, region->shape, region->rank));
 }
 
-bool sim_is_plain_read(const sim_access *access, uint64_t first, uint64_t last) {
-    const sim_tensor *tensor = access->tensor;
-    int64_t position;
-    return tensor && !tensor->shadow && !ir_has_trait(access->op, IR_WRITES) && first <= last &&
-           (uint64_t)sim_locate(tensor, first, &position) / access->element_bytes >
-               (last - first) / access->element_bytes;
-}
-
 void sim_require_aligned(sim_machine *machine, const sim_access *access, uint64_t address) {
     if (address & (access->element_bytes - 1))
         sim_fault(machine, "%s at address %#" PRIx64 " is not aligned to its %d bytes",

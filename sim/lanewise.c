@@ -16,11 +16,13 @@ static inline void select_lanes(int bytes, int64_t lanes, void *restrict result,
 
 // An offset whose bytes overflow gives a null pointer, which no access accepts.
 static inline void offset_lanes(int bytes, int64_t lanes, uint64_t *restrict result,
-                                const uint64_t *pointers, const void *offsets, int64_t unit) {
-    int spare = 64 - 8 * bytes;
+                                const uint64_t *pointers, const void *offsets, int unit) {
+    int shift = __builtin_ctz(unit);
+    uint64_t sign = UINT64_C(1) << (8 * bytes - 1);
     for (int64_t lane = 0; lane < lanes; lane++) {
-        int64_t offset = (int64_t)(sim_lane(offsets, bytes, lane) << spare) >> spare;
-        result[lane] = __builtin_mul_overflow(offset, unit, &offset) ? 0 : pointers[lane] + offset;
+        uint64_t offset = (sim_lane(offsets, bytes, lane) ^ sign) - sign, moved = offset << shift;
+        bool overflows = bytes == sizeof offset && (int64_t)moved >> shift != (int64_t)offset;
+        result[lane] = overflows ? 0 : pointers[lane] + moved;
     }
 }
 
@@ -62,7 +64,7 @@ static void apply(const ir_op *op, sim_value *result, const sim_value *operands)
     scalar_op operation = ir_scalar_op(op);
     scalar_type type = ir_operand(op, 0)->type->element;
     sim_apply(operation, type, attributes->is_signed, result->lanes, result->data, operands[0].data,
-              operands[op->operands.count - 1].data);
+              operands[1].data);
     if (op->code == IR_CMPF && attributes->is_ordered == (operation == SCALAR_NE))
         override_on_nan(op, result, operands, !attributes->is_ordered);
     if (attributes->propagate_nan)
@@ -161,8 +163,13 @@ void sim_run_lanewise(sim_machine *machine, const ir_op *op) {
     for (int i = 0; i < count; i++)
         if (sim_operand(machine, op, i)->lanes > lanes)
             lanes = sim_operand(machine, op, i)->lanes;
-    sim_value operands[MOST_OPERANDS] = {0};
-    for (int i = 0; i < count; i++) {
+    // The last operand stands in for those that the op lacks.
+    sim_value operands[MOST_OPERANDS];
+    for (int i = 0; i < MOST_OPERANDS; i++) {
+        if (i && i >= count) {
+            operands[i] = operands[i - 1];
+            continue;
+        }
         operands[i] =
             sim_spread(machine, sim_operand(machine, op, i), ir_operand(op, i)->type, lanes);
         if (flushes)

@@ -49,8 +49,6 @@ const sim_tensor *sim_find_tensor(const sim_machine *machine, const sim_access *
 void sim_require_aligned(sim_machine *machine, const sim_access *access, uint64_t address);
 // Faults unless the access may use these bytes.
 void sim_touch(sim_machine *machine, sim_access *access, uint64_t address, int64_t bytes);
-// True if all bytes from one element to another need no further check.
-bool sim_is_plain_read(const sim_access *access, uint64_t first, uint64_t last);
 // Faults on an undefined lane of the access's address, mask, index or value: its `role`.
 void sim_require_defined_for(sim_machine *machine, const sim_access *access, const sim_value *value,
                              const ir_type *type, const uint8_t *mask, const char *role);
@@ -60,6 +58,11 @@ void sim_end_access(sim_machine *machine, sim_access *access, const sim_value *l
 const char *sim_access_name(const ir_op *op);
 // "the load of x".
 const char *sim_access_text(sim_machine *machine, const sim_access *access);
+
+// True if the access loads from an input, whose first run of bytes then needs no further check.
+static inline bool sim_reads_input(const sim_access *access) {
+    return access->tensor && !access->tensor->shadow && !ir_has_trait(access->op, IR_WRITES);
+}
 
 // atomic.c: checks and applies one lane of an atomic op, and gives the element's old value.
 uint64_t sim_update(sim_machine *machine, sim_access *access, uint64_t address, int64_t lane);

@@ -48,19 +48,19 @@ static void touch_lanes(sim_machine *machine, pointer_access *tile) {
     }
 }
 
-// One test for a whole load of an input, however its lanes are scattered.
+// One pass for a whole load of a dense input, however its lanes are scattered. It makes no
+// comparisons, so that it vectorises: an offset that is out of range sets the top bit.
 static bool is_plain_read(const pointer_access *tile) {
-    uint64_t lowest = UINT64_MAX, highest = 0, all_bits = 0;
+    if (!sim_reads_input(&tile->access))
+        return false;
+    uint64_t bytes = tile->access.element_bytes, lowest = tile->access.tensor->lowest;
+    uint64_t last = tile->access.tensor->run - bytes, offsets = 0, addresses = 0;
     for (int64_t lane = 0; lane < tile->lanes; lane++) {
-        if (!is_on(tile, lane))
-            continue;
-        uint64_t address = tile->addresses[lane];
-        lowest = address < lowest ? address : lowest;
-        highest = address > highest ? address : highest;
-        all_bits |= address;
+        uint64_t address = is_on(tile, lane) ? tile->addresses[lane] : lowest;
+        offsets |= (address - lowest) | (last - (address - lowest));
+        addresses |= address;
     }
-    return !(all_bits & (tile->access.element_bytes - 1)) &&
-           sim_is_plain_read(&tile->access, lowest, highest);
+    return !(offsets >> 63) && !(addresses % bytes);
 }
 
 static inline void load_lanes(int bytes, const pointer_access *tile, void *restrict values,

@@ -152,7 +152,7 @@ static inline unsigned __int128 exact_result(ir_opcode code, unsigned __int128 x
 // The first lane whose result wrapped, or -1.
 static inline int64_t find_wrap(scalar_type from, scalar_type to, bool is_signed, const ir_op *op,
                                 const sim_value *operands, const sim_value *result) {
-    const void *x = operands[0].data, *y = operands[op->operands.count - 1].data;
+    const void *x = operands[0].data, *y = operands[1].data;
     for (int64_t lane = 0; lane < result->lanes; lane++) {
         unsigned __int128 exact = exact_result(
             op->code, sim_widen(from, is_signed, sim_lane(x, scalar_bytes(from), lane)),

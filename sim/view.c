@@ -182,7 +182,9 @@ static void touch_row(sim_machine *machine, window *tile, uint64_t address) {
         if (box->from[axis] == 1 && box->sizes[axis] > 1)
             run_axis = axis;
     }
-    if (wraps || !sim_is_plain_read(&tile->access, address, last))
+    const sim_tensor *tensor = tile->access.tensor;
+    if (wraps || !sim_reads_input(&tile->access) || address < tensor->lowest ||
+        (__int128)(last - tensor->lowest) + tile->access.element_bytes > tensor->run)
         touch_axes(machine, tile, 0, run_axis, address);
 }
 

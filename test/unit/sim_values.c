@@ -50,7 +50,7 @@ static void float_attributes(void) {
     enum { ONE = 0x3f800000 };
     const struct {
         ir_opcode code;
-        double x, y;
+        float x, y;
         ir_attributes attributes;
         int32_t bits;
     } cases[] = {
