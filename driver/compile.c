@@ -105,8 +105,10 @@ static driver_status emit_module(command *self) {
     file_buffer text;
     FILE *out = file_buffer_open(&text);
     ir_print_options printing = {architecture, .locations = options->tileiras.line_info};
+    fputs("cuda_tile.module @kernels {\n", out);
     VECTOR_EACH (function, functions)
         ir_print_function(out, *function, &printing);
+    fputs("}\n", out);
     return deliver(self, file_buffer_close(self->memory, &text));
 }
 
