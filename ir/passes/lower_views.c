@@ -37,6 +37,14 @@ static int find_sparse_axis(const access_pattern *pattern) {
     return -1;
 }
 
+// Where a guard ends an axis, in the tensor's coordinates.
+static linear guard_end(const access_pattern *pattern, const guard *own, int axis) {
+    linear end = linear_uniform_part(&own->slack);
+    linear_add(&end, &pattern->axes[axis].start, 1);
+    linear_add_constant(&end, 1);
+    return end;
+}
+
 static bool place_guard(const ir_builder *builder, arena *memory, const access_pattern *pattern,
                         const guard *own, view_plan *plan) {
     if (!own->axes) {
@@ -53,6 +61,9 @@ static bool place_guard(const ir_builder *builder, arena *memory, const access_p
         return true;
     // A view clips only the far edge: it has no start below zero.
     if (own->opaque || !linear_is_affine(&own->slack) || own->slack.terms[0].coefficient != -1)
+        return false;
+    linear end = guard_end(pattern, own, axis);
+    if (!interval_fits(linear_range(&end), SCALAR_I64))
         return false;
     guard first_lane = {.slack = linear_uniform_part(&own->slack)};
     if (!prove_nonnegative(builder->block, &first_lane.slack))
@@ -84,20 +95,20 @@ bool lower_plan_view(const ir_builder *builder, arena *memory, ir_opcode code,
     return code != IR_READ || !is_clipped || plan->padding;
 }
 
-// Where the guards end an axis, in the tensor's coordinates.
+// A mask may end far past the tensor, and TMA takes no such shape, so the extent counts too.
 static ir_value *build_limit(ir_builder *builder, const access_pattern *pattern,
                              const view_plan *plan, int axis) {
+    ir_value *extent = ir_tensor_extent(pattern->access.tensor, axis), *limit = NULL;
     if (axis == plan->sparse_axis || !plan->limits[axis].count)
-        return ir_tensor_extent(pattern->access.tensor, axis);
-    ir_value *limit = NULL;
+        return extent;
     VECTOR_EACH (guard, plan->limits[axis]) {
-        linear end = linear_uniform_part(&guard->slack);
-        linear_add(&end, &pattern->axes[axis].start, 1);
-        linear_add_constant(&end, 1);
+        linear end = guard_end(pattern, guard, axis);
         ir_value *own = linear_build(builder, &end, SCALAR_I64, 0);
         limit = limit ? ir_binary(builder, SCALAR_MIN, limit, own) : own;
     }
-    return limit;
+    return prove_at_most(builder->block, limit, 0, extent)
+               ? limit
+               : ir_binary(builder, SCALAR_MIN, limit, extent);
 }
 
 // A constant goes in the type, and anything else among the operands.

@@ -15,7 +15,8 @@ Leaves = Sequence[Callable[[], Value]]
 
 def tamed(x: Value, type: str) -> Value:
     """The value as an operand beside this type: an integer is cut short, so floats stay exact."""
-    return cast(x, "i8") if is_float(type) and not is_float(x.type) else x
+    is_long = not is_float(x.type) and numbers.bits(x.type) > 8
+    return cast(x, "i8") if is_long and is_float(type) else x
 
 
 def combine(draft: Draft, x: Value, y: Value) -> Value:

@@ -71,6 +71,7 @@ def astray(draft: Draft, view: View, steps: list[Step], writes: bool) -> View:
             steps[axis] = Step(step.size, start=step.trip * spacing)
         case "cut":
             length = views.extent(view, axis, draft.kernel.index_type()) - draft.pick((1, 4))
+            length = binary("max", length, 0)
             cut = Slice(
                 literal(draft.pick((0, 0, 4))), draft.pick((length, literal(step.size + 3)))
             )
