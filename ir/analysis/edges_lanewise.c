@@ -101,25 +101,28 @@ static bool is_natural(const edge *edge, const ir_value *value) {
            (ir_is_constant(value, &bits) && scalar_apply(SCALAR_GE, element, true, bits, 0));
 }
 
-// So that the largest magnitude of a ragged row needs no pad. A scale is taken to be positive.
+// So that the largest magnitude of a ragged row needs no pad. A scale is taken to be positive, and
+// so is a total that magnitudes are added to.
 static bool gives_no_negatives(const ir_op *op, const edge *operands) {
-    int naturals = 0, scales = 0, count = op->operands.count;
+    int naturals = 0, scales = 0, totals = 0, count = op->operands.count;
     for (int i = 0; i < count; i++) {
         naturals += is_natural(&operands[i], ir_operand(op, i));
         scales += operands[i].kind == EDGE_UNIFORM;
+        totals += operands[i].kind == EDGE_DATA;
     }
     if (op->code == IR_SELECT)
         return is_natural(&operands[1], ir_operand(op, 1)) &&
                is_natural(&operands[2], ir_operand(op, 2));
-    if ((op->code == IR_EXTI || op->code == IR_ITOF) && !op->attributes.is_signed)
-        return true;
+    if (op->code == IR_EXTI || op->code == IR_ITOF)
+        return !op->attributes.is_signed ||
+               (naturals && ir_operand(op, 0)->type->element != SCALAR_I1);
     switch (ir_scalar_op(op)) {
     case SCALAR_ABS:
     case SCALAR_SQRT: return true;
     case SCALAR_MAX: return naturals > 0;
     case SCALAR_MUL: return ir_operand(op, 0) == ir_operand(op, 1) || naturals + scales == 2;
     case SCALAR_DIV: return naturals + scales == 2;
-    case SCALAR_ADD:
+    case SCALAR_ADD: return naturals + totals == 2;
     case SCALAR_NONE: return naturals == count;
     default: return false;
     }
@@ -166,9 +169,9 @@ static void add_edge_of_op(tile_edges *result, const ir_op *op, const tile_edges
         operands[i] = edge_along(tiles[i], ir_operand(op, i), along);
     edge made = edge_of_op(op, operands);
     scalar_type element = ir_result(op)->type->element;
-    if (element != SCALAR_I1 && edge_equals(&made, element, 0)) {
+    if (edge_equals(&made, element, 0)) {
         made.value = 0;
-        made.is_least = gives_no_negatives(op, operands);
+        made.is_least = element == SCALAR_I1 || gives_no_negatives(op, operands);
     }
     edges_add(result, made);
 }

@@ -3,17 +3,17 @@
 #include "ir/analysis/padding.h"
 
 #include "ir/analysis/edges.h"
-#include "ir/analysis/guards.h"
-#include "ir/facts.h"
+#include "ir/analysis/ragged.h"
 
 // Each sweep takes what is known once more round every loop.
 enum { MOST_SWEEPS = 8 };
 
 typedef struct {
     arena *memory;
-    tile_edges **tiles;       // by value id; NULL until a tile is reached
-    const tile_edges **sides; // by the id of an op's result: see sides_at
-    diagnostics *report;      // NULL until the last sweep
+    tile_edges **tiles;              // by value id; NULL until a tile is reached
+    const tile_edges **sides;        // by the id of an op's result: see sides_at
+    const ragged_context **contexts; // by op id
+    diagnostics *report;             // NULL until the last sweep
     bool has_news;
 } checker;
 
@@ -59,26 +59,18 @@ static void refuse(const checker *self, const ir_op *op, const edge *padding, co
     diagnostics_hint(self->report, "%s", hint);
 }
 
-// One edge for each set of axes along which `condition` may be false.
-static const tile_edges *open_sides(checker *self, ir_value *condition, const ir_block *block) {
+// One edge for each set of axes along which the condition that `op` takes or makes may be false.
+static const tile_edges *sides_at(checker *self, const ir_op *op, ir_value *condition) {
+    if (self->sides[ir_result(op)->id])
+        return self->sides[ir_result(op)->id];
     tile_edges *sides = ARENA_NEW(self->memory, tile_edges);
     arena *scratch = arena_create(NULL);
-    guard_list guards = {0};
-    guards_collect(scratch, condition, true, &guards);
+    guard_list guards = ragged_guards(scratch, condition, op->block, self->contexts[op->id]);
     VECTOR_EACH (guard, guards)
-        if (guard->axes && (guard->opaque || !prove_nonnegative(block, &guard->slack)))
-            edges_add(sides, (edge){.along = lane_bits_of(&condition->type->shape, guard->axes),
-                                    .kind = EDGE_KNOWN});
+        edges_add(sides, (edge){.along = lane_bits_of(&condition->type->shape, guard->axes),
+                                .kind = EDGE_KNOWN});
     arena_destroy(scratch);
-    return sides;
-}
-
-// The same for a condition that `op` tests or makes, proved once.
-static const tile_edges *sides_at(checker *self, const ir_op *op, ir_value *condition) {
-    const tile_edges **known = &self->sides[ir_result(op)->id];
-    if (!*known)
-        *known = open_sides(self, condition, op->block);
-    return *known;
+    return self->sides[ir_result(op)->id] = sides;
 }
 
 static bool drops_lanes(const checker *self, const ir_value *mask, lane_bits along) {
@@ -175,10 +167,29 @@ static scalar_op combiner_of(const ir_op *op) {
 static bool is_harmless(const ir_op *op, int index, const edge *padding) {
     scalar_type element = ir_operand(op, index)->type->element;
     uint64_t identity = op->attributes.identities[index];
-    bool takes_largest = identity == ir_identity(SCALAR_MAX, element, true);
+    bool takes_largest = element != SCALAR_I1 && identity == ir_identity(SCALAR_MAX, element, true);
     bool takes_least = identity == ir_identity(SCALAR_MIN, element, true);
     return edge_equals(padding, element, identity) || (padding->is_least && takes_largest) ||
-           (padding->kind == EDGE_REPEATED && (takes_largest || takes_least));
+           (padding->kind == EDGE_REPEATED &&
+            (takes_largest || takes_least || element == SCALAR_I1));
+}
+
+static void refuse_reduction(const checker *self, const ir_op *op, int index, const edge *padding) {
+    scalar_type element = ir_operand(op, index)->type->element;
+    const char *neutral = "neutral";
+    if (scalar_is_float(element)) {
+        double identity = scalar_to_double(element, op->attributes.identities[index]);
+        neutral = !isinf(identity) ? arena_format(self->memory, "%g", identity)
+                  : identity < 0   ? "-INFINITY"
+                                   : "INFINITY";
+    }
+    refuse(self, op, padding,
+           op->code == IR_SCAN ? "padding may change the result of this scan"
+                               : "padding may change the result of this reduction",
+           arena_format(self->memory,
+                        "give the load a .pad that has no effect here, or replace those lanes: "
+                        "'inside(view) ? value : %s'",
+                        neutral));
 }
 
 // What a line along the combined axis gives, when all of it is past an edge.
@@ -207,11 +218,7 @@ static void follow_reduction(checker *self, const ir_op *op) {
                 line.kind = op->operands.count > 1 && line.load ? EDGE_UNKNOWN : line.kind;
                 edges_add(&all, line);
             } else if (own->load && !is_harmless(op, i, own)) {
-                refuse(self, op, own,
-                       op->code == IR_SCAN ? "padding may change the result of this scan"
-                                           : "padding may change the result of this reduction",
-                       "give the load a .pad that has no effect here, or replace those lanes, as "
-                       "in 'inside(view) ? value : neutral'");
+                refuse_reduction(self, op, i, own);
             } else if (own->load) {
                 edges_add(&all, (edge){own->along, EDGE_REPEATED, .load = own->load});
             }
@@ -322,19 +329,26 @@ static void sweep(checker *self, const ir_function *kernel) {
     }
 }
 
-bool ir_check_padding(const ir_function *source, diagnostics *report) {
+static bool check(const ir_function *kernel, diagnostics *report) {
     arena *memory = arena_create(NULL);
-    ir_facts required = {0};
-    facts_add_requirements(memory, &required, source);
-    ir_function *kernel = facts_specialise(source, &required);
     checker self = {memory, ARENA_ARRAY(memory, tile_edges *, kernel->value_count),
-                    ARENA_ARRAY(memory, const tile_edges *, kernel->value_count), .has_news = true};
+                    ARENA_ARRAY(memory, const tile_edges *, kernel->value_count),
+                    ragged_find_contexts(memory, kernel), .has_news = true};
     int errors = report->error_count;
     for (int i = 0; i < MOST_SWEEPS && self.has_news; i++)
         sweep(&self, kernel);
     self.report = report;
     sweep(&self, kernel);
-    ir_function_destroy(kernel);
     arena_destroy(memory);
     return report->error_count == errors;
+}
+
+// Most kernels pass as they are, and are spared the copy.
+bool ir_check_padding(const ir_function *kernel, diagnostics *report) {
+    if (check(kernel, &(diagnostics){.memory = report->memory}))
+        return true;
+    ir_function *ordinary = ragged_assume_ordinary(kernel);
+    bool passes = check(ordinary, report);
+    ir_function_destroy(ordinary);
+    return passes;
 }

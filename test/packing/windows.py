@@ -47,7 +47,9 @@ def record(kernel):
     a, b, low, high = choose([-1, 0, 0, 1]), choose([-1, 0, 0, 1]), choose([-2, 3]), choose([5, 99])
     i, j = iota(rows, 1), iota(columns)
     names = {"i": i, "j": j, "low": low, "high": high}
-    loads, stores = (eval(mask, names) | np.zeros((rows, columns), bool) for mask in kernel["masks"])
+    loads, stores = (
+        eval(mask, names) | np.zeros((rows, columns), bool) for mask in kernel["masks"]
+    )
     v = window(x.astype(int), steps[0] * a + i, steps[1] * b + j, pad=kernel["pad"])
     v = np.where(loads, v, kernel["pad"])
     lanes = iota(extents[2], 1) - steps[2] * b, iota(extents[3]) - steps[3] * a
