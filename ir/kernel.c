@@ -44,6 +44,13 @@ ir_op *ir_kernel_grid(const ir_function *kernel) {
     return op;
 }
 
+bool ir_may_be_written(const ir_signature *signature, const ir_argument *tensor) {
+    VECTOR_EACH (other, signature->arguments)
+        if (other->is_writable && other->alias_class == tensor->alias_class)
+            return true;
+    return false;
+}
+
 bool ir_tensors_have_same_extents(const ir_value *x, const ir_value *y) {
     int rank = ir_tensor_argument(x)->rank;
     return rank == ir_tensor_argument(y)->rank &&

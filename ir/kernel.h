@@ -121,6 +121,8 @@ static inline const ir_shape *ir_access_shape(const ir_op *access) {
     return &ir_operand(access, IR_ACCESS_MASK)->type->shape;
 }
 
+// True for a writable tensor, and for a const one that a call may also pass as an output.
+bool ir_may_be_written(const ir_signature *signature, const ir_argument *tensor);
 bool ir_tensors_have_same_extents(const ir_value *x, const ir_value *y);
 // The op that ends the header.
 ir_op *ir_kernel_grid(const ir_function *kernel);

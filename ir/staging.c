@@ -171,9 +171,8 @@ static bool can_stage(const variant_maker *maker) {
         if (!maker->usages[factor->index].is_boxed_factor)
             continue;
         has_factor = true;
-        VECTOR_EACH (other, signature->arguments)
-            if (other->is_writable && other->alias_class == factor->alias_class)
-                return false;
+        if (ir_may_be_written(signature, factor))
+            return false;
     }
     VECTOR_EACH (extent, signature->extents)
         has_factor &= !extent->is_wide;
