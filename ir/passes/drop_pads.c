@@ -23,12 +23,20 @@ static bool fails_too(const failure *self, ir_value *mask) {
     return false;
 }
 
-// Such a read, as of scale[k / 128], gains little from being a box, so it can take more guards.
+static bool may_change(const ir_op *read) {
+    VECTOR_EACH (argument, read->block->function->signature->arguments)
+        if (argument->is_writable &&
+            argument->alias_class == ir_accessed_argument(read)->alias_class)
+            return true;
+    return false;
+}
+
+// A read that is no box, as of scale[k / 128], loses nothing by being made again with more guards.
 static bool takes_guards(const ir_op *read) {
     for (int i = IR_ACCESS_FIRST_AXIS; i < read->operands.count; i++) {
         linear coordinate = linear_of(ir_operand(read, i));
         if (!linear_is_affine(&coordinate))
-            return !ir_accessed_argument(read)->is_writable;
+            return !may_change(read);
     }
     return false;
 }
@@ -40,10 +48,11 @@ static ir_value *value_outside(failure *self, ir_value *value) {
         return value;
     if (!op || self->followed++ == MOST_FOLLOWED_OPS)
         return NULL;
-    if (op->code == IR_READ)
-        return takes_guards(op) || fails_too(self, ir_operand(op, IR_ACCESS_MASK))
-                   ? value_outside(self, ir_operand(op, IR_ACCESS_VALUE))
-                   : NULL;
+    if (op->code == IR_READ) {
+        ir_value *pad = ir_operand(op, IR_ACCESS_VALUE);
+        bool is_padded = takes_guards(op) || fails_too(self, ir_operand(op, IR_ACCESS_MASK));
+        return is_padded && ir_is_constant(pad, NULL) ? pad : NULL;
+    }
     if (!ir_has_trait(op, IR_LANEWISE))
         return NULL;
     ir_value *operands[MOST_LANEWISE_OPERANDS];
@@ -72,11 +81,17 @@ static ir_value *with_guards(ir_builder *builder, ir_value *value, ir_value *mas
     return ir_build(builder, op->code, value->type, operands, op->operands.count, &op->attributes);
 }
 
+// The select that pads a procedural view.
+static bool is_pad(const ir_op *op) {
+    return op->code == IR_SELECT && op->attributes.implicit_pad &&
+           ir_is_constant(ir_operand(op, 2), NULL);
+}
+
 static bool visit(ir_rewriter *rewriter, const ir_op *op) {
     const pass_context *context = rewriter->state;
-    uint64_t pad, held;
-    if (op->code != IR_SELECT || !ir_is_constant(ir_operand(op, 2), &pad))
+    if (!is_pad(op))
         return false;
+    uint64_t pad = ir_operand(op, 2)->op->attributes.bits, held;
     ir_value *mask = ir_mapped_operand(rewriter, op, 0), *kept = ir_mapped_operand(rewriter, op, 1);
     guard_list guards = {0};
     guards_collect(context->memory, mask, true, &guards);
@@ -93,5 +108,8 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
 }
 
 ir_function *pass_drop_pads(const ir_function *kernel, pass_context *context) {
-    return ir_block_has(&kernel->body, IR_SELECT) ? ir_rewrite(kernel, visit, context) : NULL;
+    IR_EACH_NESTED_OP (op, &kernel->body)
+        if (is_pad(op))
+            return ir_rewrite(kernel, visit, context);
+    return NULL;
 }

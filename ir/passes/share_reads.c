@@ -124,37 +124,53 @@ static ir_value *read_groups(const grouping *groups, const access_pattern *patte
     return spread(groups, ir_build_access(builder, IR_READ, &read), &splitting, read.value);
 }
 
-static bool visit(ir_rewriter *rewriter, const ir_op *op) {
-    pass_context *context = rewriter->state;
-    uint64_t pad;
-    if (op->code != IR_READ || ir_accessed_argument(op)->is_writable ||
-        !ir_is_constant(ir_operand(op, IR_ACCESS_VALUE), &pad))
-        return false;
-    ir_access read = ir_mapped_access(rewriter, op);
-    read.value = ir_integer(&rewriter->builder, read.value->type->element, (int64_t)pad);
-    for (int axis = read.shape.rank - 1; axis >= 0; axis--) {
-        grouping groups = {&rewriter->builder, read.shape, axis, read.shape.sizes[axis]};
+static bool may_share(const ir_op *op) {
+    return op->code == IR_READ && !ir_accessed_argument(op)->is_writable &&
+           ir_is_constant(ir_operand(op, IR_ACCESS_VALUE), NULL);
+}
+
+static bool find_groups(const ir_access *read, grouping *groups) {
+    groups->shape = read->shape;
+    for (groups->axis = read->shape.rank - 1; groups->axis >= 0; groups->axis--) {
         unsigned varying = 0;
-        for (int i = 0; i < ir_accessed_argument(op)->rank; i++) {
-            linear coordinate = linear_of(read.coordinates[i]);
-            groups.size = repeats(&coordinate, axis, groups.size);
+        groups->size = read->shape.sizes[groups->axis];
+        for (int i = 0; i < ir_tensor_argument(read->tensor)->rank; i++) {
+            linear coordinate = linear_of(read->coordinates[i]);
+            groups->size = repeats(&coordinate, groups->axis, groups->size);
             varying |= linear_axes(&coordinate);
         }
-        if (groups.size == 1 || !(varying >> axis & 1))
-            continue;
-        groups.shape.sizes[axis] /= groups.size;
-        access_pattern pattern;
-        access_analyse(context->memory, &read, &pattern);
-        pass_remark(context, &rewriter->builder, "one read serves each %lld lanes",
-                    (long long)groups.size);
-        ir_map(rewriter, ir_result(op), read_groups(&groups, &pattern, context->memory));
-        return true;
+        if (groups->size > 1 && varying >> groups->axis & 1) {
+            groups->shape.sizes[groups->axis] /= groups->size;
+            return true;
+        }
     }
     return false;
 }
 
+static bool visit(ir_rewriter *rewriter, const ir_op *op) {
+    pass_context *context = rewriter->state;
+    if (!may_share(op))
+        return false;
+    grouping groups = {.builder = &rewriter->builder};
+    ir_access read = ir_mapped_access(rewriter, op);
+    if (!find_groups(&read, &groups))
+        return false;
+    read.value = ir_integer(groups.builder, read.value->type->element,
+                            (int64_t)read.value->op->attributes.bits);
+    access_pattern pattern;
+    access_analyse(context->memory, &read, &pattern);
+    pass_remark(context, groups.builder, "one read serves each %lld lanes", (long long)groups.size);
+    ir_map(rewriter, ir_result(op), read_groups(&groups, &pattern, context->memory));
+    return true;
+}
+
 ir_function *pass_share_reads(const ir_function *kernel, pass_context *context) {
-    return ir_block_has(&kernel->body, IR_DIVI) || ir_block_has(&kernel->body, IR_SHRI)
-               ? ir_rewrite(kernel, visit, context)
-               : NULL;
+    IR_EACH_NESTED_OP (op, &kernel->body) {
+        if (!may_share(op))
+            continue;
+        ir_access read = ir_access_of(op);
+        if (find_groups(&read, &(grouping){0}))
+            return ir_rewrite(kernel, visit, context);
+    }
+    return NULL;
 }
