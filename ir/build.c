@@ -278,6 +278,10 @@ ir_value *ir_reduce(ir_builder *builder, scalar_op operation, bool is_signed, ir
     return ir_add_result(op, ir_tile_type(context, element, &rest));
 }
 
+void ir_require(ir_builder *builder, ir_value *condition) {
+    ir_build_op(builder, IR_REQUIRE, &condition, 1, NULL);
+}
+
 ir_op *ir_build_if(ir_builder *builder, ir_value *condition) {
     ir_op *op = ir_build_op(builder, IR_IF, &condition, 1, NULL);
     ir_add_region(op);

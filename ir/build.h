@@ -55,6 +55,8 @@ ir_value *ir_reduce(ir_builder *builder, scalar_op operation, bool is_signed, ir
 // What ir_reduce gives for no lanes. For a float min or max it is an infinity.
 uint64_t ir_identity(scalar_op operation, scalar_type element, bool is_signed);
 
+// Makes a condition in the header one of the tests of the variants that run this kernel.
+void ir_require(ir_builder *builder, ir_value *condition);
 // An `if` with two empty regions, and the yield that ends one unless it has ended already.
 ir_op *ir_build_if(ir_builder *builder, ir_value *condition);
 void ir_build_yield(ir_builder *builder, ir_value *const *values, int count);

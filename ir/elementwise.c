@@ -17,9 +17,7 @@ static void translate(ir_rewriter *rewriter, const ir_op *op, const ir_access *b
         access.attributes = op->attributes;
         access.value = op->code == IR_READ ? ir_integer(builder, ir_result(op)->type->element, 0)
                                            : ir_mapped_operand(rewriter, op, IR_ACCESS_VALUE);
-        ir_value *tile = ir_build_access(builder, op->code, &access);
-        if (tile)
-            ir_map(rewriter, ir_result(op), tile);
+        ir_replace(rewriter, op, ir_build_access(builder, op->code, &access));
         return;
     }
     bool rearranges = op->code == IR_RESHAPE || op->code == IR_BROADCAST;
@@ -50,10 +48,6 @@ static ir_function *rebuild(ir_rewriter *rewriter, const ir_value *domain, const
     function->hints.swizzle = 0;
     function->hints.reversed_axes = 0;
     return ir_rewrite_finish(rewriter);
-}
-
-static void require(ir_builder *builder, ir_value *condition) {
-    ir_build_op(builder, IR_REQUIRE, &condition, 1, NULL);
 }
 
 // Whether the strides are those of a dense tensor whose fastest axis is the last, or the first.
@@ -101,8 +95,8 @@ ir_function *elementwise_flatten(const ir_function *kernel, const ir_value *doma
     ir_rewriter rewriter = ir_rewrite_begin(kernel, flatten_tensor, &self);
     self.is_dense[0] = self.is_dense[1] = ir_bool(&rewriter.builder, true);
     ir_rewrite_ops(&rewriter, kernel->body.first, ir_kernel_grid(kernel));
-    require(&rewriter.builder,
-            ir_binary(&rewriter.builder, SCALAR_OR, self.is_dense[0], self.is_dense[1]));
+    ir_require(&rewriter.builder,
+               ir_binary(&rewriter.builder, SCALAR_OR, self.is_dense[0], self.is_dense[1]));
     return rebuild(&rewriter, domain, &(ir_shape){1, {FLAT_TILE_BYTES / self.widest_bytes}});
 }
 

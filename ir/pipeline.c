@@ -25,7 +25,6 @@ static const pass_entry variant_passes[] = {
     {"simplify", pass_simplify, true, true},
     {"split-interior", pass_split_interior, true, false},
     {"simplify", pass_simplify, true, true},
-    {"skip-masks", pass_skip_masks, true, false},
     {"choose-hints", pass_choose_hints, false, false},
     {"lower-accesses", pass_lower_accesses, false, false},
     {"thread-tokens", pass_thread_tokens, false, false},
@@ -68,17 +67,26 @@ static ir_function *run_passes(ir_function *function, const pass_entry *passes, 
     return function;
 }
 
-ir_function *ir_prepare_kernel(const ir_function *kernel, const ir_plan_options *options) {
-    return run_passes(ir_rewrite(kernel, NULL, NULL), common_passes, COUNT_OF(common_passes),
+static ir_function *run_on_copy(const ir_function *kernel, const pass_entry *passes, int count,
+                                const ir_plan_options *options) {
+    return run_passes(ir_rewrite(kernel, NULL, NULL), passes, count,
                       (pass_context){.options = options, .remarks = &(ir_remarks){0}});
+}
+
+ir_function *ir_prepare_kernel(const ir_function *kernel, const ir_plan_options *options) {
+    return run_on_copy(kernel, common_passes, COUNT_OF(common_passes), options);
+}
+
+ir_function *ir_with_hoisted_guards(const ir_function *kernel, const ir_plan_options *options) {
+    return run_on_copy(kernel, &(pass_entry){"hoist-guards", pass_hoist_guards, true, false}, 1,
+                       options);
 }
 
 // With no facts about alignment, no skew is chosen.
 ir_function *ir_without_skew(const ir_function *kernel, const ir_plan_options *options) {
     static const pass_entry passes[] = {{"place-chunks", pass_place_chunks, false, false},
                                         {"simplify", pass_simplify, true, true}};
-    return run_passes(ir_rewrite(kernel, NULL, NULL), passes, COUNT_OF(passes),
-                      (pass_context){.options = options, .remarks = &(ir_remarks){0}});
+    return run_on_copy(kernel, passes, COUNT_OF(passes), options);
 }
 
 // The simulator's build turns promises into asserts, and marks the stores that may meet as relaxed.

@@ -16,6 +16,8 @@ typedef struct {
 
 // The passes that hold under any facts. The result is a new function.
 ir_function *ir_prepare_kernel(const ir_function *kernel, const ir_plan_options *options);
+// A copy that leaves some guards to tests on the host, for any variant but the general one.
+ir_function *ir_with_hoisted_guards(const ir_function *kernel, const ir_plan_options *options);
 // A copy in which every `chunks` loop starts at 0.
 ir_function *ir_without_skew(const ir_function *kernel, const ir_plan_options *options);
 void ir_lower_kernel(ir_lowered *lowered, const char *name, const ir_plan_options *options);

@@ -37,6 +37,13 @@ static inline void ir_map(ir_rewriter *rewriter, const ir_value *old, ir_value *
     rewriter->values[old->id] = value;
 }
 
+// Makes `value` the result of `op`, if it has one. False when `value` is NULL, as a visitor wants.
+static inline bool ir_replace(ir_rewriter *rewriter, const ir_op *op, ir_value *value) {
+    if (value && op->results.count)
+        ir_map(rewriter, ir_result(op), value);
+    return value != NULL;
+}
+
 void ir_map_all(ir_rewriter *rewriter, const ir_values *old, const ir_values *values);
 ir_values ir_mapped_operands(const ir_rewriter *rewriter, const ir_op *op);
 ir_access ir_mapped_access(const ir_rewriter *rewriter, const ir_op *op);

@@ -31,6 +31,8 @@ linear linear_of(ir_value *value);
 interval value_range(ir_value *value);
 // A number that divides the integer or the pointer's address; 0 divides only zero.
 int64_t value_divisor(ir_value *value);
+// True for a scalar that only the parameters decide, so that the host could compute it.
+bool value_is_uniform(ir_value *value);
 
 // analysis/linear.c: arithmetic on forms.
 linear linear_constant(int64_t constant);

@@ -70,6 +70,18 @@ static bool eliminate_with(prover *self, const linear *goal, int64_t scale, ir_v
     return eliminate(self, goal, &fact);
 }
 
+// x / y <= c follows from x < (c + 1) * y, which is linear for a constant c.
+static bool bound_quotient(prover *self, const linear *goal, const ir_op *op) {
+    if (goal->count > 1 || goal->constant > INT32_MAX || ir_scalar_op(op) == SCALAR_CEIL_DIV ||
+        op->code != IR_DIVI)
+        return false;
+    linear dividend = linear_of(ir_operand(op, 0)), divisor = linear_of(ir_operand(op, 1)),
+           slack = linear_constant(-1);
+    linear_add(&slack, &divisor, goal->constant / -goal->terms[0].coefficient + 1);
+    linear_add(&slack, &dividend, -1);
+    return goal->constant >= 0 && search(self, slack);
+}
+
 // divisor * quotient lies within divisor - 1 of the dividend, on the side that it rounds to.
 static bool eliminate_quotient(prover *self, const linear *goal, const ir_op *op, bool from_below) {
     ir_value *dividend = ir_operand(op, 0);
@@ -78,7 +90,8 @@ static bool eliminate_quotient(prover *self, const linear *goal, const ir_op *op
     if (!is_natural && !op->attributes.is_signed)
         return false;
     if (!ir_is_integer(ir_operand(op, 1), &divisor))
-        return !from_below && is_natural && eliminate_with(self, goal, 1, dividend, 0);
+        return !from_below && is_natural && value_range(ir_operand(op, 1)).low >= 0 &&
+               (bound_quotient(self, goal, op) || eliminate_with(self, goal, 1, dividend, 0));
     if (divisor <= 0 ||
         (op->code == IR_SHRI && divisor >= scalar_bits(dividend->type->element) - 1))
         return false;
@@ -98,6 +111,21 @@ static bool eliminate_choice(prover *self, const linear *goal, ir_value *const *
     return eliminate_with(self, goal, 1, choices[1], 0);
 }
 
+// Each arm of a scalar `?:` is proved with what its condition says.
+static bool eliminate_select(prover *self, const linear *goal, const ir_op *op) {
+    bool proved = true;
+    for (int arm = 1; arm <= 2 && proved; arm++) {
+        guard_list outer = self->facts, known = {0};
+        if (!goal->terms[goal->count - 1].axes)
+            guards_collect(self->memory, ir_operand(op, 0), arm == 1, &known);
+        VECTOR_EACH (fact, known)
+            VECTOR_PUSH(self->memory, &self->facts, *fact);
+        proved = eliminate_with(self, goal, 1, ir_operand(op, arm), 0);
+        self->facts = outer;
+    }
+    return proved;
+}
+
 static bool eliminate_by_definition(prover *self, const linear *goal) {
     const linear_term *last = &goal->terms[goal->count - 1];
     bool from_below = last->coefficient > 0;
@@ -114,7 +142,7 @@ static bool eliminate_by_definition(prover *self, const linear *goal) {
     case IR_REMI:
         return !from_below && value_range(ir_operand(op, 1)).low > 0 &&
                eliminate_with(self, goal, 1, ir_operand(op, 1), -1);
-    case IR_SELECT: return eliminate_choice(self, goal, op->operands.items + 1, false);
+    case IR_SELECT: return eliminate_select(self, goal, op);
     case IR_MINI:
     case IR_MAXI:
         return eliminate_choice(self, goal, op->operands.items,

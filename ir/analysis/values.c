@@ -10,6 +10,7 @@ typedef struct {
     interval range;
     int64_t divisor, constant;
     int count; // of terms; -1 for an atom
+    bool is_uniform;
     linear_term terms[];
 } knowledge;
 
@@ -245,6 +246,18 @@ static bounds atom_bounds(ir_value *value, bounds unknown) {
     }
 }
 
+static bool is_uniform(const ir_value *value) {
+    const ir_op *op = value->op;
+    if (!op || value->type->shape.rank)
+        return !op && !value->block->owner;
+    bool uniform =
+        ir_has_trait(op, IR_LANEWISE) || op->code == IR_CONSTANT || op->code == IR_ASSUME;
+    VECTOR_EACH (operand, op->operands)
+        uniform =
+            uniform && !scalar_is_float((*operand)->type->element) && value_is_uniform(*operand);
+    return uniform;
+}
+
 static knowledge *learn(ir_value *value, bool look_inside) {
     scalar_type element = value->type->element;
     bounds known = {whole_range(element), 1};
@@ -269,7 +282,8 @@ static knowledge *learn(ir_value *value, bool look_inside) {
     size_t term_bytes = is_exact ? form.count * sizeof(linear_term) : 0;
     knowledge *learned =
         arena_allocate(value->block->function->memory, sizeof *learned + term_bytes);
-    *learned = (knowledge){known.range, known.divisor, form.constant, is_exact ? form.count : -1};
+    *learned = (knowledge){known.range, known.divisor, form.constant, is_exact ? form.count : -1,
+                           look_inside && is_uniform(value)};
     memcpy(learned->terms, form.terms, term_bytes);
     return learned;
 }
@@ -306,4 +320,8 @@ interval value_range(ir_value *value) {
 
 int64_t value_divisor(ir_value *value) {
     return knowledge_of(value)->divisor;
+}
+
+bool value_is_uniform(ir_value *value) {
+    return knowledge_of(value)->is_uniform;
 }

@@ -75,9 +75,7 @@ static void access_window(ir_rewriter *rewriter, const ir_op *op) {
     access.tensor =
         ir_tensor_as_line(builder, ir_accessed_argument(op), ir_tensor_pointer(access.tensor),
                           ir_integer(builder, SCALAR_I64, IR_MAX_EXTENT));
-    ir_value *result = ir_build_access(builder, op->code, &access);
-    if (result)
-        ir_map(rewriter, ir_result(op), result);
+    ir_replace(rewriter, op, ir_build_access(builder, op->code, &access));
 }
 
 static bool visit(ir_rewriter *rewriter, const ir_op *op) {

@@ -1,4 +1,5 @@
-// Under [[fast_math]], f32 functions and division take the hardware's approximate forms.
+// Under [[fast_math]], f32 functions and division take the hardware's approximate forms, and
+// products fuse with the sums that take them.
 #include "ir/passes/passes.h"
 
 static ir_value *approximate(ir_builder *builder, ir_opcode code, ir_value *x, ir_value *y) {
@@ -21,6 +22,18 @@ static ir_value *divide(ir_builder *builder, ir_value *x, ir_value *y) {
                      approximate(builder, IR_DIVF, f32_constant(builder, y, 1), y));
 }
 
+static ir_value *fuse(ir_builder *builder, ir_opcode code, ir_value *x, ir_value *y) {
+    bool is_first = ir_defined_by(x, IR_MULF);
+    const ir_op *product = ir_defined_by(is_first ? x : y, IR_MULF);
+    if (!product)
+        return NULL;
+    ir_value *operands[] = {ir_operand(product, 0), ir_operand(product, 1), is_first ? y : x};
+    if (code == IR_SUBF)
+        operands[is_first ? 2 : 1] =
+            ir_apply(builder, SCALAR_NEG, true, operands[is_first ? 2 : 1], NULL);
+    return ir_build(builder, IR_FMA, x->type, operands, 3, NULL);
+}
+
 static ir_value *fast_form(ir_builder *builder, ir_opcode code, ir_value *x, ir_value *y) {
     switch (code) {
     case IR_EXP:
@@ -28,19 +41,23 @@ static ir_value *fast_form(ir_builder *builder, ir_opcode code, ir_value *x, ir_
                            ir_binary(builder, SCALAR_MUL, x, f32_constant(builder, x, M_LOG2E)),
                            NULL);
     case IR_DIVF: return divide(builder, x, y);
-    default: return approximate(builder, code, x, NULL);
+    case IR_ADDF:
+    case IR_SUBF: return fuse(builder, code, x, y);
+    case IR_EXP2:
+    case IR_SQRT:
+    case IR_RSQRT:
+    case IR_TANH: return approximate(builder, code, x, NULL);
+    default: return NULL;
     }
 }
 
 static bool visit(ir_rewriter *rewriter, const ir_op *op) {
-    bool has_fast_form = op->code == IR_EXP || op->code == IR_EXP2 || op->code == IR_DIVF ||
-                         op->code == IR_SQRT || op->code == IR_RSQRT || op->code == IR_TANH;
-    if (!has_fast_form || ir_result(op)->type->element != SCALAR_F32)
+    if (!ir_scalar_op(op) || ir_result(op)->type->element != SCALAR_F32)
         return false;
     ir_value *y = op->operands.count > 1 ? ir_mapped_operand(rewriter, op, 1) : NULL;
-    ir_map(rewriter, ir_result(op),
-           fast_form(&rewriter->builder, op->code, ir_mapped_operand(rewriter, op, 0), y));
-    return true;
+    return ir_replace(
+        rewriter, op,
+        fast_form(&rewriter->builder, op->code, ir_mapped_operand(rewriter, op, 0), y));
 }
 
 ir_function *pass_fast_math(const ir_function *kernel, pass_context *context) {

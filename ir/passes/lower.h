@@ -21,6 +21,7 @@ typedef struct {
     int sparse_axis;                       // of a gather view; else -1
     guard_list limits[IR_MAX_TENSOR_RANK]; // the guards that clip each axis
     guard_list conditions;                 // scalar guards: a view's tile may not be wholly outside
+    bool varies_by_block;                  // its shape does, so the host cannot describe it to TMA
 } view_plan;
 
 // False when no view of this kind expresses the access.

@@ -43,8 +43,9 @@ static bool choose_view(ir_rewriter *rewriter, ir_opcode code, const access_patt
     ir_lowering last =
         options->architecture >= 100 && pattern->rank == 2 ? IR_LOWER_GATHER : IR_LOWER_STRIDED;
     for (ir_lowering form = IR_LOWER_PARTITION; form <= last; form++)
+        // A load under an `if` is not pipelined, as masked pointers are.
         if (lower_plan_view(builder, memory, code, pattern, kinds[form], plan))
-            return true;
+            return !plan->varies_by_block && (code == IR_WRITE || !plan->conditions.count);
     return false;
 }
 
@@ -91,8 +92,7 @@ static void lower_access(ir_rewriter *rewriter, const ir_op *op) {
     ir_value *tile = has_view ? lower_to_view(&rewriter->builder, op->code, &pattern, &view)
                               : lower_to_pointers(&rewriter->builder, op->code, &pattern,
                                                   !self->context->options->optimization);
-    if (tile)
-        ir_map(rewriter, ir_result(op), tile);
+    ir_replace(rewriter, op, tile);
 }
 
 static bool visit(ir_rewriter *rewriter, const ir_op *op) {

@@ -65,6 +65,8 @@ static bool place_guard(const ir_builder *builder, arena *memory, const access_p
     linear end = guard_end(pattern, own, axis);
     if (!interval_fits(linear_range(&end), SCALAR_I64))
         return false;
+    for (int i = 0; i < end.count; i++)
+        plan->varies_by_block |= !value_is_uniform(end.terms[i].atom);
     guard first_lane = {.slack = linear_uniform_part(&own->slack)};
     if (!prove_nonnegative(builder->block, &first_lane.slack))
         VECTOR_PUSH(memory, &plan->conditions, first_lane);
@@ -99,8 +101,16 @@ bool lower_plan_view(const ir_builder *builder, arena *memory, ir_opcode code,
 static ir_value *build_limit(ir_builder *builder, const access_pattern *pattern,
                              const view_plan *plan, int axis) {
     ir_value *extent = ir_tensor_extent(pattern->access.tensor, axis), *limit = NULL;
-    if (axis == plan->sparse_axis || !plan->limits[axis].count)
+    if (axis == plan->sparse_axis)
         return extent;
+    if (!plan->limits[axis].count) {
+        // Plain loads are wide only if the view ends on a vector, even when they are all inside.
+        bool is_plain_run =
+            axis == access_contiguous_axis(pattern) && pattern->access.attributes.no_tma;
+        int64_t lanes = is_plain_run ? access_aligned_lanes(pattern) : 1;
+        return value_divisor(extent) % lanes ? ir_binary_with(builder, SCALAR_AND, extent, -lanes)
+                                             : extent;
+    }
     VECTOR_EACH (guard, plan->limits[axis]) {
         linear end = guard_end(pattern, guard, axis);
         ir_value *own = linear_build(builder, &end, SCALAR_I64, 0);

@@ -164,22 +164,16 @@ static ir_value *simplify_access(ir_rewriter *rewriter, const ir_op *op) {
     return ir_build_access(&rewriter->builder, op->code, &access);
 }
 
-static bool map_result(ir_rewriter *rewriter, const ir_op *op, ir_value *result) {
-    if (result && op->results.count)
-        ir_map(rewriter, ir_result(op), result);
-    return result != NULL;
-}
-
 static bool visit(ir_rewriter *rewriter, const ir_op *op) {
     switch (op->code) {
     case IR_MINI:
-    case IR_MAXI: return map_result(rewriter, op, simplify_extreme(rewriter, op));
+    case IR_MAXI: return ir_replace(rewriter, op, simplify_extreme(rewriter, op));
     case IR_DIVI:
-    case IR_REMI: return map_result(rewriter, op, simplify_division(rewriter, op));
+    case IR_REMI: return ir_replace(rewriter, op, simplify_division(rewriter, op));
     case IR_FOR: return simplify_loop(rewriter, op);
     case IR_READ:
     case IR_WRITE:
-    case IR_UPDATE: map_result(rewriter, op, simplify_access(rewriter, op)); return true;
+    case IR_UPDATE: ir_replace(rewriter, op, simplify_access(rewriter, op)); return true;
     case IR_IF:
     case IR_SELECT: {
         ir_values operands = ir_mapped_operands(rewriter, op);

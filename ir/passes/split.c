@@ -9,6 +9,28 @@ enum { MOST_COPIED_OPS = 4000 };
 
 typedef VECTOR(linear) slack_list;
 
+static void add_slack(arena *memory, const guard *guard, slack_list *slacks) {
+    if (guard->opaque || !linear_is_affine(&guard->slack))
+        return;
+    linear slack = guard_least_slack(guard);
+    if (interval_fits(linear_range(&slack), SCALAR_I64))
+        VECTOR_PUSH(memory, slacks, slack);
+}
+
+// The guards of each `?:` in a loop's body that masks a tile by position, such as a causal mask.
+static void find_masks(arena *memory, const ir_op *loop, slack_list *slacks) {
+    IR_EACH_OP (op, loop->regions[0]) {
+        if (op->code != IR_SELECT ||
+            ir_shape_lanes(&ir_result(op)->type->shape) < WIDE_ACCESS_LANES)
+            continue;
+        guard_list guards = {0};
+        guards_collect(memory, ir_operand(op, 0), !ir_is_constant(ir_operand(op, 1), NULL),
+                       &guards);
+        VECTOR_EACH (guard, guards)
+            add_slack(memory, guard, slacks);
+    }
+}
+
 // The worst lane's slack, for each guard under `op` that keeps an aligned access from being wide.
 static void find_costly_guards(arena *memory, const ir_op *op, slack_list *slacks) {
     access_pattern pattern;
@@ -22,12 +44,8 @@ static void find_costly_guards(arena *memory, const ir_op *op, slack_list *slack
         return;
     int run_axis = pattern.axes[access_contiguous_axis(&pattern)].run_axis;
     VECTOR_EACH (guard, pattern.guards)
-        if (!guard->opaque && linear_is_affine(&guard->slack) &&
-            guard_granularity(guard, run_axis, lanes) < lanes) {
-            linear slack = guard_least_slack(guard);
-            if (interval_fits(linear_range(&slack), SCALAR_I64))
-                VECTOR_PUSH(memory, slacks, slack);
-        }
+        if (guard_granularity(guard, run_axis, lanes) < lanes)
+            add_slack(memory, guard, slacks);
 }
 
 static ir_value *build_mapped(ir_rewriter *rewriter, const linear *form) {
@@ -73,7 +91,9 @@ static bool split_loop(ir_rewriter *rewriter, const ir_op *loop) {
         ir_block_has(loop->regions[0], IR_FOR))
         return false;
     slack_list slacks = {0};
-    find_costly_guards(context->memory, loop, &slacks);
+    // A product's loads go through TMA, which clips for nothing.
+    (ir_has_product(loop->regions[0]) ? find_masks : find_costly_guards)(context->memory, loop,
+                                                                         &slacks);
     ir_values operands = ir_mapped_operands(rewriter, loop);
     ir_value *lower = ir_convert(builder, operands.items[0], SCALAR_I64, true), *first = lower;
     ir_value *upper = ir_convert(builder, operands.items[1], SCALAR_I64, true), *past = upper;
@@ -142,9 +162,11 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
 }
 
 ir_function *pass_split_interior(const ir_function *kernel, pass_context *context) {
-    // A product's loads go through TMA, which clips for nothing, and its loop must not be copied.
-    if (ir_has_product(&kernel->body) || kernel->op_count > MOST_COPIED_OPS)
+    if (kernel->op_count > MOST_COPIED_OPS)
         return NULL;
+    if (ir_has_product(&kernel->body))
+        return ir_block_has(&kernel->body, IR_SELECT) ? ir_rewrite(kernel, visit_loops, context)
+                                                      : NULL;
     slack_list slacks = {0};
     IR_EACH_OP (op, &kernel->body)
         find_costly_guards(context->memory, op, &slacks);
