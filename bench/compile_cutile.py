@@ -45,17 +45,14 @@ def signature(dtype: Any, rank: int, is_aligned: bool, symbol: str) -> Any:
 
 kind, copies, output_format = sys.argv[1:]
 kernel, dtype, rank = (add, ct.float32, 1) if kind == "add" else (matmul, ct.bfloat16, 2)
-signatures = [
-    signature(dtype, rank, is_aligned, f"{kind}{copy}_{is_aligned}")
-    for copy in range(int(copies))
-    for is_aligned in (True, False)
-]
-compilation.export_kernel(
-    kernel,
-    signatures,
-    "peer.out",
-    gpu_code="sm_90",
-    output_format=output_format,
-    bytecode_version="13.4",
-    debug_info="none",
-)
+# export_kernel takes one kernel, so a file of many is a call for each.
+for copy in range(int(copies)):
+    compilation.export_kernel(
+        kernel,
+        [signature(dtype, rank, aligned, f"{kind}{copy}_{aligned}") for aligned in (True, False)],
+        f"peer{copy}.out",
+        gpu_code="sm_90",
+        output_format=output_format,
+        bytecode_version="13.4",
+        debug_info="none",
+    )

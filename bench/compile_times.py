@@ -115,21 +115,17 @@ def time_cubins(runs: int) -> None:
 
 
 def time_rebuilds(runs: int) -> None:
-    """On one core, so that sharing out the variants cannot hide the driver's own time."""
-    for kind in SOURCES:
-        write_source(kind, 1)
-        subprocess.run(ctilec("--emit", "bytecode", "-o", "k.tilebc"), check=True)
-        floor = measure(["tileiras", "k.tilebc", "-o", "k.cubin", "--gpu-name", "sm_90"], runs)
-        write_source(kind, 20)
-        subprocess.run(ctilec("-o", "k.c"), check=True)
-        for jobs in sorted({1, os.cpu_count() or 1}):
-            ours = measure(ctilec(f"-j{jobs}", "-o", "k.c"), runs, editor(kind, 1000 * jobs))
-            compare(f"1 of 20 x {kind} edited, -j{jobs}, against tileiras on that one", ours, floor)
-
-
-def editor(kind: str, first_scale: int) -> Callable[[], None]:
-    scales = count(first_scale)
-    return lambda: write_source(kind, 20, next(scales))
+    """Adds are quickest for tileiras, so they show the driver's own time most."""
+    write_source("add", 1)
+    subprocess.run(ctilec("--emit", "bytecode", "-o", "k.tilebc"), check=True)
+    floor = measure(["tileiras", "k.tilebc", "-o", "k.cubin", "--gpu-name", "sm_90"], runs)
+    write_source("add", 20)
+    subprocess.run(ctilec("-o", "k.c"), check=True)
+    scales = count(3)
+    for jobs in sorted({1, os.cpu_count() or 1}):
+        command = ctilec(f"-j{jobs}", "-o", "k.c")
+        ours = measure(command, runs, lambda: write_source("add", 20, next(scales)))
+        compare(f"1 of 20 x add edited, -j{jobs}, against tileiras on that one", ours, floor)
 
 
 def time_growth(runs: int) -> None:
