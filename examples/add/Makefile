@@ -6,7 +6,7 @@ main: main.o add.o
 main.o: add.h
 
 %.c %.h: %.tile
-	ctilec $< -o $*.c -MD
+	ctilec $< -o $*.c -MF $<.d
 
 .SECONDARY:
--include add.d
+-include add.tile.d
