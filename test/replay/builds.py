@@ -57,7 +57,7 @@ class Build:
         wanted: tuple[str, ...] = LAYOUTS
         if self.configuration == "-O0":
             wanted = ("dense", "scattered")
-        elif self.configuration != "-O3":
+        elif not self.configuration.startswith("-O3"):
             wanted = ("dense", "padded")
         return tuple(layout for layout in case.layouts if layout in wanted) or case.layouts[:1]
 

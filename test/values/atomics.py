@@ -37,7 +37,11 @@ kernel of_{type}({type} y[R, n], {type} old[R, 8], {type} z[Q, 3], const i32 at[
 
 
 TYPES = (*INTEGERS, *FLOATS)
-typed = Module("".join(map(source, TYPES)), configurations=["-O0"], layouts=["dense", "misaligned"])
+typed = Module(
+    "".join(map(source, TYPES)),
+    configurations=["-O3 --variant general"],
+    layouts=["dense", "misaligned"],
+)
 
 at = np.array([6, 0, -1, 3, 7, 1, 4, 100])
 is_inside = (at >= 0) & (at < 7)

@@ -29,7 +29,7 @@ stores = "".join(f"store(to_{type}, ({type})load(x));" for type in DTYPES)
 casts = Module(
     f"kernel cast<type T>({outputs} const T x[n] by [64]) {{ {stores} }}"
     + "".join(f"export from_{type} = cast<{type}>;" for type in DTYPES),
-    configurations=["-O0"],
+    configurations=["-O3 --variant general"],
     layouts=["dense"],
 )
 folded = ""

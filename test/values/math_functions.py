@@ -48,7 +48,7 @@ export fast_bf16 = fast<bf16>;
         for type in FLOATS
         for name in ("precise", "folded", "fused")
     ),
-    configurations=["--variant general"],
+    configurations=["-O3 --variant general"],
     layouts=["dense"],
 )
 

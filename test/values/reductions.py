@@ -29,7 +29,7 @@ kernel every<type T, type Wide>(
 }}
 """
     + "".join(f"export of_{t} = every<{t}, {'f64' if t in FLOATS else 'i64'}>;" for t in TYPES),
-    configurations=["-O0"],
+    configurations=["-O3 --variant general"],
     layouts=["dense"],
 )
 

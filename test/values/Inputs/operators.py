@@ -55,7 +55,7 @@ def check(type, wide, operations, with_constants):
     source = f"typedef {type} T; typedef {wide} Wide;\n{names}"
     accepted(source + folded + "kernel nothing() grid(1) {}")
     source += SOURCE.format(stores=stores, count=count)
-    kernels = Module(source, configurations=["-O3"], layouts=["dense"])
+    kernels = Module(source, configurations=["-O3 --variant aligned"], layouts=["dense"])
     kernels.tiles_of(exact(expected(pairs)), left[None], right[None])
     kernels.scalars_of(exact(expected(pairs)), left, right)
     if not with_constants:
@@ -82,5 +82,5 @@ def check(type, wide, operations, with_constants):
     skipped = np.zeros(want.shape, bool)
     skipped[0] = [[[divides_by_zero(text, value)] for text in operations] for value in values]
     before = np.where(skipped, want, want.dtype.type(123))
-    kernels = Module(source, configurations=["--variant general"], layouts=["dense"])
+    kernels = Module(source, configurations=["-O3 --variant general"], layouts=["dense"])
     kernels.one_constant(exact(want, before=before), array(values))
