@@ -147,8 +147,10 @@ static inline ctile_status bind_tensor(const ctile_request *request, int index, 
     layout total = {0};
     if (bind_strides(request, tensor, given, &total))
         return CTILE_ERROR_ARGUMENT;
-    if (total.is_empty)
+    if (total.is_empty) {
+        request->slots[index] = 0; // whatever it was, it passes for aligned
         return CTILE_OK;
+    }
     uintptr_t base = request->slots[index], size = ctile_types[tensor->type].bytes;
     if (!base)
         return ctile_fail(CTILE_ERROR_ARGUMENT, "%s is a null pointer", tensor->name);

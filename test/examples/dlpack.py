@@ -1,6 +1,6 @@
 """The PyTorch example's library and launcher, on NumPy's DLPack tensors and the simulator."""
 
-# RUN: ctilec --arch sim %root/examples/pytorch/normalize.tile -o %t.so
+# RUN: env CC='%cc' ctilec --arch sim %root/examples/pytorch/normalize.tile -o %t.so
 # RUN: env CTILE_DEVICE=sim PYTHONPATH=%root/examples/pytorch %python -B %s %t.so
 import ctypes
 import sys

@@ -1,7 +1,7 @@
 // One stub holds several targets, and each device gets its own cubin.
 // REQUIRES: tileiras
-// RUN: %mock && echo 'kernel one(f32 y[n] by [64]) { store(y, 1); }' > %t.dir/one.tile
-// RUN: ctilec -O0 --arch sm_90,sm_100 %t.dir/one.tile -o %t.dir/one.cubin
+// RUN: %mock
+// RUN: ctilec -O0 --arch sm_90,sm_100 %S/Inputs/one.tile -o %t.dir/one.cubin
 // RUN: ctilec --arch sim %S/Inputs/host.tile -o %t.dir/host.c
 // RUN: %cc -I%t.dir %s %t.dir/one.c %t.dir/host.c %with_mock -o %t
 // RUN: cd %t.dir && env CTILE_DEVICE=gpu %t
