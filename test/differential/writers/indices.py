@@ -128,14 +128,20 @@ def condition(draft: Draft, depth: int, lanes: Sequence[Value] = ()) -> Value:
 @prunable
 def position(draft: Draft, step: int = 1) -> Value:
     """A scalar that is mostly in or near a small tensor, and often a multiple of `step`."""
-    match draft.weighted({"zero": 3, "constant": 3, "moving": 5, "small": 2, "any": 2}):
+    match draft.weighted({"zero": 6, "constant": 4, "moving": 4, "small": 2, "any": 1}):
         case "zero":
             return values.literal(0)
         case "constant":
-            return values.literal(draft.pick((1, 2, -1, 3, 4, -3, step, -step // 2)))
+            return values.literal(draft.pick((1, step // 2, -1, step // 4, -step // 2, 1, step)))
         case "moving":
-            movers = [x for x in draft.scope.integers if x.text[0] in "bjp"]
-            return draft.pick(movers) * step + draft.pick((0, 0, 0, 1, -1, 4, -4))
+            mover = draft.pick([x for x in draft.scope.integers if x.text[0] in "bjp"])
+            scale = draft.pick((step, min(step, 4), 1))
+            if mover.text[0] == "p" and (scale > 4 or step < 4):
+                mover = binary(draft.pick(("%", "&", "min")), mover, 2)
+            return mover * scale + (
+                draft.pick((1, -1, 4, -4)) if step > 4 and draft.chance(0.3) else 0
+            )
         case "small":
-            return binary(draft.pick(("%", "&", "min")), index(draft, 2), draft.pick((3, 7, 4)))
+            operator = draft.pick(("%", "&", "floormod"))
+            return binary(operator, index(draft, 2), min(step + 1, draft.pick((3, 7, 4))))
     return index(draft, 2)

@@ -8,6 +8,7 @@ from ..model.views import Slice
 from . import control, signatures, tiles
 from .chunks import chunked
 from .draft import Draft, prunable
+from .hazards import hazards
 from .indices import condition, index, lanes_of
 from .products import product
 from .signatures import Pieces, add_tensor, extent
@@ -108,7 +109,7 @@ def block_order(draft: Draft) -> None:
 
 
 WEIGHTS = {stream: 9, free_form: 7, composed: 7, arithmetic: 6, product: 4, chunked: 3, repack: 3}
-WEIGHTS[block_order] = 1
+WEIGHTS |= {hazards: 3, block_order: 1}
 
 
 def write_kernel(seed: int, pruned: Collection[int] = ()) -> Draft:

@@ -151,7 +151,13 @@ def finish(draft: Draft, view: View, shape: Shape, writes: bool) -> Access:
 
 
 def masked(draft: Draft, access: Access) -> Access:
-    access.mask = condition(draft, 1, lanes_of(access.shape))
+    lanes = lanes_of(access.shape)
+    if lanes and draft.chance(0.5):
+        # A view's shape can do the work of such a mask.
+        limit = binary("max", index(draft, 1), draft.pick((1, 3, access.shape[-1] - 1)))
+        access.mask = binary(draft.pick(("<", "<=")), draft.pick(lanes), limit)
+    else:
+        access.mask = condition(draft, 1, lanes)
     return access
 
 

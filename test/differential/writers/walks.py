@@ -136,7 +136,7 @@ def stream(draft: Draft, packs: float = 0.05) -> None:
     tensors = add_alike(draft, extents, pieces, packs)
     line = add_tensor(draft, extents[-1:]) if draft.chance(oddness) else None
     enter_pieces(draft, tensors, pieces)
-    sources = draft.scope.inputs * 2 + draft.scope.outputs
+    sources = draft.scope.inputs * 4 + draft.scope.outputs
 
     def visit(steps: list[Step]) -> None:
         def read() -> Value:
