@@ -11,7 +11,7 @@ enum { SM_COUNT = 4, ALIGNMENT = 256 };
 
 typedef struct {
     ir_context context;
-    bytecode_module code;
+    map programs; // by name
 } module;
 
 static _Atomic(ctile_fail_function *) fail;
@@ -23,32 +23,49 @@ static ctile_status locate(ctile_stream stream, int ordinal, ctile_place *place)
 }
 
 static void unload(void *loaded) {
-    arena_destroy(((module *)loaded)->context.memory);
+    arena *memory = ((module *)loaded)->context.memory;
+    if (memory)
+        arena_destroy(memory);
+    free(loaded);
+}
+
+static ctile_status out_of_memory(void) {
+    return fail(CTILE_ERROR_MEMORY, "the simulator is out of host memory");
+}
+
+static ctile_status read_and_prepare(module *loaded, const void *bytes, size_t size) {
+    jmp_buf escape;
+    if (setjmp(escape)) // NOLINT(cert-err52-cpp): an arena would otherwise end the host program
+        return out_of_memory();
+    arena_escape = &escape;
+    arena *memory = loaded->context.memory = arena_create(NULL);
+    bytecode_module code;
+    const char *problem = bytecode_read(&loaded->context, bytes, size, &code);
+    if (problem)
+        return fail(CTILE_ERROR_NO_CODE, "the simulator cannot read this bytecode: %s", problem);
+    VECTOR_EACH (function, code.functions)
+        *map_slot(memory, &loaded->programs, (*function)->name, strlen((*function)->name)) =
+            (void *)sim_prepare(*function);
+    return CTILE_OK;
 }
 
 static ctile_status load(const void *bytes, size_t size, void **result) {
-    arena *memory = arena_create(NULL);
-    module *loaded = ARENA_NEW(memory, module);
-    loaded->context.memory = memory;
-    const char *problem = bytecode_read(&loaded->context, bytes, size, &loaded->code);
-    if (!problem) {
+    module *loaded = calloc(1, sizeof *loaded);
+    if (!loaded)
+        return out_of_memory();
+    ctile_status status = read_and_prepare(loaded, bytes, size);
+    arena_escape = NULL;
+    if (status == CTILE_OK)
         *result = loaded;
-        return CTILE_OK;
-    }
-    ctile_status status =
-        fail(CTILE_ERROR_NO_CODE, "the simulator cannot read this bytecode: %s", problem);
-    unload(loaded);
+    else
+        unload(loaded);
     return status;
 }
 
 static ctile_status find(void *loaded, const char *symbol, void **program) {
-    VECTOR_EACH (function, ((module *)loaded)->code.functions) {
-        if (strcmp((*function)->name, symbol) == 0) {
-            *program = (void *)sim_prepare(*function);
-            return CTILE_OK;
-        }
-    }
-    return fail(CTILE_ERROR_NO_CODE, "the bytecode has no kernel named %s", symbol);
+    *program = map_get(&((module *)loaded)->programs, symbol, strlen(symbol));
+    return *program ? CTILE_OK
+                    : fail(CTILE_ERROR_NO_CODE, "the bytecode has no kernel named %s", symbol);
 }
 
 static ctile_status launch(const ctile_call *call) {

@@ -21,7 +21,11 @@ struct arena {
     arena *first_child, *next_sibling, **link;
 };
 
+_Thread_local jmp_buf *arena_escape;
+
 static void *checked(void *allocation) {
+    if (!allocation && arena_escape)
+        longjmp(*arena_escape, 1); // NOLINT(cert-err52-cpp): C has no other way out
     if (!allocation) {
         fputs("ctile: out of memory\n", stderr);
         exit(3);

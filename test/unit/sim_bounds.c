@@ -184,7 +184,17 @@ static void grid_limits(void) {
     expect_at(__LINE__, 1, 65535, NULL);
 }
 
+// The sanitizers end a program that asks for this much.
+static void out_of_memory(void) {
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+    begin();
+    regions[Y].shape[0] = INT64_C(1) << 60;
+    EXPECT(1, "k: the simulator is out of host memory");
+#endif
+}
+
 int main(void) {
+    out_of_memory();
     pointers();
     pointers_from_integers();
     odd_layouts();

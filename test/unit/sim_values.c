@@ -51,18 +51,18 @@ static void float_attributes(void) {
     const struct {
         ir_opcode code;
         float x, y;
-        ir_attributes attributes;
         int32_t bits;
+        ir_attributes attributes;
     } cases[] = {
-        {IR_ADDF, 1, 1e-30, {.rounding = IR_ROUND_NEAREST_EVEN}, ONE},
-        {IR_ADDF, 1, 1e-30, {.rounding = IR_ROUND_UP}, ONE + 1},
-        {IR_SUBF, 1, 1e-30, {.rounding = IR_ROUND_ZERO}, ONE - 1},
-        {IR_MULF, 0x1p-130, 0x1p100, {.flush_to_zero = true}, 0},
-        {IR_MULF, 0x1p-100, -0x1p-30, {.flush_to_zero = true}, INT32_MIN},
-        {IR_MAXF, NAN, 1, {.propagate_nan = false}, ONE},
-        {IR_MAXF, NAN, 1, {.propagate_nan = true}, 0x7fc00000},
-        {IR_CMPF, NAN, 1, {.predicate = SCALAR_LT - SCALAR_EQ, .is_ordered = false}, 1},
-        {IR_CMPF, NAN, 1, {.predicate = SCALAR_NE - SCALAR_EQ, .is_ordered = true}, 0},
+        {IR_ADDF, 1, 1e-30, ONE, {.rounding = IR_ROUND_NEAREST_EVEN}},
+        {IR_ADDF, 1, 1e-30, ONE + 1, {.rounding = IR_ROUND_UP}},
+        {IR_SUBF, 1, 1e-30, ONE - 1, {.rounding = IR_ROUND_ZERO}},
+        {IR_MULF, 0x1p-130, 0x1p100, 0, {.flush_to_zero = true}},
+        {IR_MULF, 0x1p-100, -0x1p-30, INT32_MIN, {.flush_to_zero = true}},
+        {IR_MAXF, NAN, 1, ONE, {.propagate_nan = false}},
+        {IR_MAXF, NAN, 1, 0x7fc00000, {.propagate_nan = true}},
+        {IR_CMPF, NAN, 1, 1, {.predicate = SCALAR_LT - SCALAR_EQ, .is_ordered = false}},
+        {IR_CMPF, NAN, 1, 0, {.predicate = SCALAR_NE - SCALAR_EQ, .is_ordered = true}},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         begin();
