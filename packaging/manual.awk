@@ -5,19 +5,23 @@ function escaped(text) {
     return "\\&" text
 }
 
-!summary && /^[A-Z]/ && !/^Usage:/ { summary = tolower(substr($0, 1, 1)) substr($0, 2) }
 /^Usage:/ { sub(/^Usage: */, ""); usage = escaped($0); next }
-!summary && /^ / { sub(/^ +/, ""); usage = usage "\n.br\n" escaped($0); next }
-/^[A-Z][A-Za-z ]*:$/ { sub(/:$/, ""); body = body ".SH " toupper($0) "\n"; next }
-/^$/ { body = body ".PP\n"; next }
-/^  [^ ]/ && match(substr($0, 3), /  +/) {
-    body = body ".TP\n\\fB" escaped(substr($0, 3, RSTART - 1)) "\\fR\n"
-    $0 = substr($0, 2 + RSTART + RLENGTH)
+!prose && /^ / { sub(/^ +/, ""); usage = usage "\n.br\n" escaped($0); next }
+/^[A-Z][A-Za-z ]*:$/ { sub(/:$/, ""); body = body ".SH " toupper($0) "\n"; in_list = 0; next }
+/^[^ ]/ { prose = prose $0 " " }
+/^$/ || (in_list && /^[^ ]/) { body = body ".PP\n"; in_list = 0 }
+/^$/ { next }
+/^(  [^ ]|      --)/ {
+    sub(/^ +/, "")
+    end = match($0, /  +/) ? RSTART : length($0) + 1
+    body = body ".TP\n\\fB" escaped(substr($0, 1, end - 1)) "\\fR\n"
+    $0 = substr($0, end)
+    in_list = 1
 }
 { sub(/^ +/, ""); body = body escaped($0) "\n" }
 
 END {
-    sub(/\.( .*)?$/, "", summary)
+    summary = tolower(substr(prose, 1, 1)) substr(prose, 2, index(prose, ". ") - 2)
     print ".TH " toupper(name) " 1 \"\" \"ctilec " version "\""
     print ".SH NAME\n" name " \\- " escaped(summary)
     print ".SH SYNOPSIS\n" usage
