@@ -52,6 +52,9 @@ class Build:
     def file(self, suffix: str) -> Path:
         return self.folder / (self.suite.name + suffix)
 
+    def program(self, index: int) -> Path:
+        return self.folder / f"program-{index}"
+
     def layouts(self, case: Case) -> tuple[str, ...]:
         """The default build takes every layout; a forced one, those that tell it apart."""
         wanted: tuple[str, ...] = LAYOUTS
@@ -91,9 +94,16 @@ def generate(tools: Tools, build: Build) -> None:
 
 
 def link(tools: Tools, build: Build) -> None:
+    if build.failure:
+        return
+    stub = build.file(".c")
     try:
-        if not build.failure and build.suite.cases:
-            tools.cc("-shared", "-fPIC", "-nostdlib", build.file(".c"), "-o", build.file(".so"))
+        if build.suite.cases:
+            tools.cc("-shared", "-fPIC", "-nostdlib", stub, "-o", build.file(".so"))
+        for index, program in enumerate(build.suite.programs):
+            main = build.program(index).with_suffix(".c")
+            main.write_text(program.source)
+            tools.cc(main, stub, tools.build / "lib/libctile.a", "-lm", "-o", build.program(index))
     except BuildError as error:
         build.failure = str(error)
 

@@ -1,6 +1,7 @@
 """Builds and runs recorded suites, and sums up. As a command, it runs the bundle that it is in."""
 
 import argparse
+import hashlib
 import lzma
 import os
 import pickle
@@ -57,6 +58,7 @@ def main(bundle: Path) -> int:
     parser.add_argument("--device", choices=("gpu", "sim"), default="gpu")
     parser.add_argument("--build", type=Path, default=bundle.parent, help="ctilec's build folder")
     parser.add_argument("--arch", help="passed to ctilec")
+    parser.add_argument("--flags", default="", help="more for ctilec, as in --flags='-g -O2'")
     parser.add_argument("--only", default="", help="run configurations that match, as in 'O3|O0'")
     parser.add_argument("--failures", type=int, default=20, help="how many to describe")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
@@ -70,9 +72,12 @@ def main(bundle: Path) -> int:
     for suite in suites:
         wanted = suite.configurations if re.search(options.pattern, suite.where) else ()
         suite.configurations = tuple(name for name in wanted if re.search(options.only, name))
+        suite.flags += tuple(options.flags.split())
     architecture = options.arch or ("sim" if options.device == "sim" else None)
     tools = Tools(options.build.absolute(), [bundle / "include"], architecture)
-    folder = bundle / f"stubs-{architecture or 'default'}"
+    # Stubs are kept for the next run, unless the compiler or its options change.
+    key = (options.build / "bin/ctilec").read_bytes() + f"{architecture} {options.flags}".encode()
+    folder = bundle / f"stubs-{hashlib.sha256(key).hexdigest()[:12]}"
     if not options.compile_only:
         return replay(suites, tools, folder, options.device, options.jobs, options.failures)
     failed = [build for build in generate_all(tools, suites, folder, options.jobs) if build.failure]

@@ -7,10 +7,11 @@ import subprocess
 from collections import deque
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from .builds import Build, BuildError, Tools
-from .cases import Case, Program, Tensor
+from .builds import Build, Tools
+from .cases import Case, Tensor
 from .device import Device
 
 SECONDS_PER_LAUNCH = {"gpu": 20, "sim": 120}
@@ -115,13 +116,8 @@ def run_jobs(jobs: list[Job], tools: Tools, device: str, count: int, results: Re
         worker.stop()
 
 
-def run_program(program: Program, build: Build, tools: Tools, device: str) -> str | None:
-    main, executable = build.file("-main.c"), build.file("-main")
-    main.write_text(program.source)
-    libraries = tools.build / "lib"
+def run_program(executable: Path, device: str) -> str | None:
     try:
-        sources = (main, build.file(".c"), libraries / "libctile.a")
-        tools.cc("-O1", *sources, f"-Wl,-rpath,{libraries}", "-lm", "-o", executable)
         done = subprocess.run(
             executable,
             env={**os.environ, "CTILE_DEVICE": device},
@@ -130,7 +126,7 @@ def run_program(program: Program, build: Build, tools: Tools, device: str) -> st
             timeout=SECONDS_PER_PROGRAM,
             check=False,
         )
-    except (BuildError, subprocess.TimeoutExpired) as error:
+    except subprocess.TimeoutExpired as error:
         return str(error)
     return f"exits {done.returncode}: {done.stdout}{done.stderr}" if done.returncode else None
 
@@ -147,10 +143,10 @@ def run_all(builds: list[Build], tools: Tools, device: str, count: int) -> Resul
         results.skipped += len(launches) - len(wanted)
         if wanted:
             jobs.append(Job(build, wanted))
-        for program in suite.programs:
+        for index, program in enumerate(suite.programs):
             if program.device not in (None, device):
                 results.skipped += 1
-            elif fault := run_program(program, build, tools, device):
+            elif fault := run_program(build.program(index), device):
                 results.failures.append(Failure(program.where, "the program", how, fault))
             else:
                 results.passed += 1
