@@ -8,6 +8,7 @@
 #include "driver/toolchain.h"
 
 enum { FUNCTIONS_PER_TIME_LIMIT = 8, MOST_OUTPUT_SHOWN = 2000 };
+#define VERSION_CHARACTERS "0123456789."
 
 typedef struct {
     arena *memory;
@@ -136,17 +137,25 @@ static void show_output(assembler *self, const task *failed) {
         driver_note("tileiras gave no reason");
 }
 
-// Releases before 13.3 know no --list-versions, so this goes by the release's own number.
-static driver_status check_version(assembler *self) {
+static const char *ask(assembler *self, const char *option) {
     process query = toolchain_command(self->memory, &self->tools, self->options->time_limit);
-    PROCESS_ADD(self->memory, &query.arguments, "--version");
-    process_run(&self->space, &query, 1, 1);
-    const char *release = strstr(process_output(self->memory, &query), "release ");
-    if (!release)
-        return DRIVER_OK;
-    release += strlen("release ");
-    release = arena_copy(self->memory, release, strspn(release, "0123456789."));
-    if (strverscmp(release, TOOLCHAIN_BYTECODE_VERSION) >= 0)
+    PROCESS_ADD(self->memory, &query.arguments, option);
+    return process_run(&self->space, &query, 1, 1) ? process_output(self->memory, &query) : "";
+}
+
+// The newest bytecode that it reads, or "" if it will not say. Before 13.3 there is no list.
+static const char *find_version(assembler *self) {
+    const char *list = ask(self, "--list-versions"), *newest = "";
+    for (; (list = strpbrk(list, "0123456789")); list += strspn(list, VERSION_CHARACTERS))
+        newest = list;
+    const char *release = *newest ? NULL : strstr(ask(self, "--version"), "release ");
+    newest = release ? release + strlen("release ") : newest;
+    return arena_copy(self->memory, newest, strspn(newest, VERSION_CHARACTERS));
+}
+
+static driver_status check_version(assembler *self) {
+    const char *release = find_version(self);
+    if (!*release || strverscmp(release, TOOLCHAIN_BYTECODE_VERSION) >= 0)
         return DRIVER_OK;
     driver_fail(DRIVER_BAD_TOOLCHAIN,
                 "tileiras at '%s' is too old: it is release %s, and ctilec needs %s or later",
