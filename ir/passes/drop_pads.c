@@ -23,20 +23,12 @@ static bool fails_too(const failure *self, ir_value *mask) {
     return false;
 }
 
-static bool may_change(const ir_op *read) {
-    VECTOR_EACH (argument, read->block->function->signature->arguments)
-        if (argument->is_writable &&
-            argument->alias_class == ir_accessed_argument(read)->alias_class)
-            return true;
-    return false;
-}
-
 // A read that is no box, as of scale[k / 128], loses nothing by being made again with more guards.
 static bool takes_guards(const ir_op *read) {
     for (int i = IR_ACCESS_FIRST_AXIS; i < read->operands.count; i++) {
         linear coordinate = linear_of(ir_operand(read, i));
         if (!linear_is_affine(&coordinate))
-            return !may_change(read);
+            return !ir_may_be_written(read->block->function->signature, ir_accessed_argument(read));
     }
     return false;
 }

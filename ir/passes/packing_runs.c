@@ -107,7 +107,7 @@ static int aligned_axis(const packed_access *packed, linear *start) {
 bool run_find(ir_builder *builder, const packed_access *packed, word_run *run) {
     const ir_argument *argument = packed->argument;
     int fields = WORD_BITS / argument->packed_bits, rank = packed->access.shape.rank;
-    linear start, length = linear_of(packed->length);
+    linear start = linear_constant(0), length = linear_of(packed->length);
     *run = (word_run){packed->access, aligned_axis(packed, &start), .bits = argument->packed_bits};
     if (run->axis < 0)
         return false;

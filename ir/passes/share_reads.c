@@ -125,7 +125,8 @@ static ir_value *read_groups(const grouping *groups, const access_pattern *patte
 }
 
 static bool may_share(const ir_op *op) {
-    return op->code == IR_READ && !ir_accessed_argument(op)->is_writable &&
+    return op->code == IR_READ &&
+           !ir_may_be_written(op->block->function->signature, ir_accessed_argument(op)) &&
            ir_is_constant(ir_operand(op, IR_ACCESS_VALUE), NULL);
 }
 

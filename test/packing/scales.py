@@ -11,6 +11,11 @@ kernel scaled(f32 y[2, 64], const i4 w[N, K] packed(1), const f32 s[N, G], u8 fi
     view weights[n < N, k < K] = w[n, k] * s[n, k / 16];
     store(y, load(weights[0 +: 2, 8 * first +: 64]));
 }
+kernel late(i32 y[n] by [8], const i32 x[n] by [8], int count) {
+    auto v = gather(x[iota(8) ^ 1]);
+    store(y, 100);
+    store(y, iota(8) < count ? v : 0);
+}
 kernel groups(f32 y[3, 64], const f32 s[n], u8 k) grid(1) {
     store(y[0], gather(s[iota(64) / 24], .pad = 9));
     store(y[1], gather(s[5 - (4 * k + iota(64)) / 16], .mask = iota(64) >= 6));
@@ -37,3 +42,8 @@ for n, k in (2, 1), (8, 7):
         np.where(i % 5, window(s, i >> 3), 0),
     ]
     kernels.groups(exact(rows), s, k)
+
+# A read never moves past a store, even to a tensor with another name.
+x = iota(16) + 1
+both = exact(np.where(iota(16) % 8 < 6, x[iota(16) ^ 1], 0), before=x)
+kernels.late(both, both, 6)
