@@ -12,9 +12,10 @@ from .results import Measurement, Task
 
 SECONDS = {"machine": 120, "warm_up": 150, "measure": 60}
 
-# The server imports PyTorch once, and each worker is a fork of it.
+# The server imports PyTorch once, and each worker is a fork of it. It must not start CUDA,
+# as importing torch.compile does.
 context = multiprocessing.get_context("forkserver")
-context.set_forkserver_preload([f"{__package__}.measure", "torch._inductor.compile_fx"])
+context.set_forkserver_preload(["torch"])
 
 
 def serve(connection: Connection) -> None:

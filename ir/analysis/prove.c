@@ -48,8 +48,10 @@ static bool eliminate(prover *self, const linear *goal, const linear *fact) {
             (term->coefficient > 0) != (last->coefficient > 0))
             continue;
         int64_t common = greatest_common_divisor(term->coefficient, last->coefficient);
-        linear rest = linear_constant(0);
-        linear_add(&rest, goal, magnitude(term->coefficient) / common);
+        int64_t scale = magnitude(term->coefficient) / common;
+        // The goal is an integer, so it is enough that it exceeds -1.
+        linear rest = linear_constant(scale - 1);
+        linear_add(&rest, goal, scale);
         linear_add(&rest, fact, -magnitude(last->coefficient) / common);
         return search(self, rest);
     }

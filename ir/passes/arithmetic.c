@@ -138,6 +138,14 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
             return false;
         ir_map(rewriter, ir_result(op), narrowed(rewriter, ir_operand(op, 0), SCALAR_I32));
         return true;
+    case IR_ABSI: {
+        // tileiras takes the result to be positive, but the least integer wraps to itself.
+        ir_builder *builder = &rewriter->builder;
+        ir_value *x = ir_mapped_operand(rewriter, op, 0);
+        return ir_replace(rewriter, op,
+                          ir_binary(builder, SCALAR_MAX, x,
+                                    ir_binary(builder, SCALAR_SUB, like(builder, x, 0), x)));
+    }
     case IR_DIVI:
     case IR_REMI:
     case IR_SHLI:
