@@ -25,8 +25,8 @@ TOLERANCE = 1e-3  # of a logit
 
 
 def build_example(build: Path, folder: Path, flags: str) -> Path:
-    stub, program = folder / "kernels.c", folder / "gpt2"
-    ctilec, source = build / "bin/ctilec", EXAMPLE / "kernels.tile"
+    stub, program = folder / "layers.c", folder / "gpt2"
+    ctilec, source = build / "bin/ctilec", EXAMPLE / "layers.tile"
     subprocess.run([ctilec, source, "-o", stub, *shlex.split(flags)], check=True)
     sources = [EXAMPLE / "gpt2.c", EXAMPLE / "model.c", stub, build / "lib/libctile.a"]
     includes = [f"-I{folder}", f"-I{build}/include"]

@@ -54,7 +54,7 @@ driver_status tuner_expand_shapes(arena *memory, const ir_signature *signature,
         tuner_shape shape = {.ranges = ARENA_ARRAY(memory, tuning_range, signature->extents.count)};
         for (int i = 0; i < words->count; i++) {
             int extent = extent_given(signature, words->items[i]);
-            if (extent < 0)
+            if (!lists[i].items)
                 PROCESS_ADD(memory, &shape.words, words->items[i]);
             else
                 DRIVER_TRY(add_extent(memory, &shape, signature->extents.items[extent].name, extent,

@@ -2,11 +2,11 @@
 CFLAGS += -O2 $(shell pkg-config --cflags ctile)
 LDLIBS += $(shell pkg-config --libs ctile) -lcjson
 
-gpt2: gpt2.o model.o kernels.o
-gpt2.o model.o: model.h kernels.h
+gpt2: gpt2.o model.o layers.o
+gpt2.o model.o: model.h layers.h
 
 %.c %.h: %.tile
 	ctilec $< -o $*.c -MD
 
 .SECONDARY:
--include kernels.d
+-include layers.d

@@ -1,12 +1,11 @@
 // Greedy generation with GPT-2. Tokens stay on the device, so the host only ever queues launches.
-#define _GNU_SOURCE
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "kernels.h"
+#include "layers.h"
 #include "model.h"
 
 static const char usage[] = "usage: gpt2 [-n COUNT] [-l FILE] FOLDER TOKEN...\n"

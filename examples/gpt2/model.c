@@ -1,6 +1,5 @@
 // Loads a model. A safetensors file is a 64-bit length, that many bytes of JSON that name each
 // tensor's type, shape and place, and then the data.
-#define _GNU_SOURCE
 #include "model.h"
 
 #include <cjson/cJSON.h>
@@ -14,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "kernels.h"
+#include "layers.h"
 
 typedef struct {
     char *bytes;

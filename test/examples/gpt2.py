@@ -1,7 +1,7 @@
 # REQUIRES: cjson
 # DEFINE: %{example} = %root/examples/gpt2
-# RUN: rm -rf %t && mkdir %t && ctilec %arch %{example}/kernels.tile -o %t/kernels.c
-# RUN: %cc -I%t %{example}/gpt2.c %{example}/model.c %t/kernels.c %libctile -lcjson -o %t/gpt2
+# RUN: rm -rf %t && mkdir %t && ctilec %arch %{example}/layers.tile -o %t/layers.c
+# RUN: %cc -I%t %{example}/gpt2.c %{example}/model.c %t/layers.c %libctile -lcjson -o %t/gpt2
 # RUN: %python %s %t
 """The GPT-2 example against NumPy, on a small seeded model, and on files that it must refuse."""
 
