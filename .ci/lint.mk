@@ -19,7 +19,7 @@ lint-tidy: all
 	mkdir -p $(BUILD)/lint
 	for source in $$(git ls-files 'bench/*.tile' 'examples/*.tile' 'test/*/Inputs/*.tile'); do \
 	    name=$$(basename $$source .tile); \
-	    ! git grep -qF "#include \"$$name.h\"" -- '*.[ch]' || \
+	    ! git grep -qF "#include \"$$name.h\"" -- "$${source%/*/*}/*.[ch]" bench/'*.c' || \
 	        $(BUILD)/bin/ctilec $$source --arch sim -O0 -o $(BUILD)/lint/$$name.c || exit; done
 	$(MAKE) --no-print-directory $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 

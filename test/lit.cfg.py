@@ -56,6 +56,7 @@ if subprocess.getstatusoutput("cc -E -include cjson/cJSON.h -x c /dev/null")[0] 
     config.available_features.add("cjson")
 if sanitizers:
     config.available_features.add("sanitizers")
+    config.environment["CC"] = f"cc {sanitizers}"  # for ctilec -o x.so
 
 host_flags = f"-Wall -Wextra -Werror {sanitizers} -I{build}/include"
 python = sys.executable
