@@ -22,7 +22,9 @@ def choose_size(dice: random.Random, extent: Extent, is_round: bool) -> int:
     )
     if dice.random() < 0.02:
         return dice.choice((0, 1))
-    short = (0, 0, 16, 8, extent.unit // 2) if is_round else (0, 1, -1, 2, 3, 4, extent.unit - 1)
+    if dice.random() < 0.12:
+        return dice.randint(1, extent.unit)
+    short = (0, 0, 16, 8, extent.unit // 2) if is_round else (0, 1, 1, -1, 2, 3, 4, extent.unit - 1)
     size = whole - dice.choice(short)
     return size if size > 0 else whole
 

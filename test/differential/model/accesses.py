@@ -31,13 +31,16 @@ class Access:
     locate: Callable[[Names], Target]
     is_elementwise: bool = False
     mask: Value | None = None
+    is_unchecked: bool = False
 
     def target(self, names: Names) -> Target:
         target = self.locate(names)
+        if self.is_unchecked and not np.all(target.on):
+            raise Unspecified
         return target._replace(on=target.on & self.mask.run(names)) if self.mask else target
 
     def arguments(self, *values: Value, pad: Value | None = None) -> str:
-        options = {"pad": pad, "mask": self.mask}
+        options = {"pad": pad, "mask": self.mask, "unchecked": self.is_unchecked and "true"}
         return listed([self.text, *values, *(f".{k} = {v}" for k, v in options.items() if v)])
 
 

@@ -13,6 +13,9 @@ from .views import Run, View, narrow, region_of
 MOST_STEPS = 600
 
 
+Pieces = list[int | Value | None]  # None is a whole axis
+
+
 @dataclass
 class Extent:
     value: Value  # a name or a constant
@@ -25,14 +28,19 @@ class Tensor:
     name: str
     type: str
     extents: list[Extent]
-    pieces: list[int | None] | None = None  # None within it is a whole axis
+    pieces: Pieces | None = None
     is_writable: bool = False
     packed_axis: int | None = None
     holds_indices: bool = False
 
     def view(self) -> View:
-        shape = tuple(self.pieces or [None] * len(self.extents))
+        sizes = self.pieces or [None] * len(self.extents)
+        shape = tuple(size if isinstance(size, int) else None for size in sizes)
         return View(self.name, self.type, shape, lambda n: n[self.name], self.is_writable)
+
+    def piece_shape(self, numbers: Names) -> list[int]:
+        sizes = (size or e.value for e, size in zip(self.extents, self.pieces or (), strict=True))
+        return [size if isinstance(size, int) else int(size.run(numbers)) for size in sizes]
 
     def piece_counts(self) -> list[Value | None]:
         pairs = zip(self.extents, self.pieces or (), strict=True)
@@ -47,6 +55,7 @@ class Kernel:
     grid: list[Value | None] = field(default_factory=list)  # None is one block
     attributes: list[str] = field(default_factory=list)
     requirements: list[Value] = field(default_factory=list)
+    helpers: list[str] = field(default_factory=list)
     body: list[Statement] = field(default_factory=list)
 
     def named_extents(self) -> list[Extent]:
@@ -84,7 +93,7 @@ class Kernel:
             head += f" grid({listed([count or 1 for count in self.grid])})"
         if self.requirements:
             head += f" requires({' && '.join(map(format, self.requirements))})"
-        return f"{head} {block(self.body).text}\n"
+        return f"{''.join(self.helpers)}{head} {block(self.body).text}\n"
 
     def run(self, numbers: Names, arrays: dict[str, np.ndarray]) -> None:
         """Changes the writable arrays as a launch with these extents and scalars must."""
@@ -100,9 +109,8 @@ class Kernel:
             for tensor in self.tensors:
                 region = region_of(arrays[tensor.name])
                 if tensor.pieces:
-                    pairs = zip(indices, tensor.pieces, strict=True)
-                    sizes = zip(pairs, arrays[tensor.name].shape, strict=True)
-                    region = narrow(region, [Run(i * (p or n), p or n) for (i, p), n in sizes])
+                    pairs = zip(indices, tensor.piece_shape(numbers), strict=True)
+                    region = narrow(region, [Run(i * size, size) for i, size in pairs])
                 names[tensor.name] = region
             with contextlib.suppress(Return):
                 body.run(names)

@@ -117,6 +117,25 @@ def repeat(test: Value, body: Statement, tests_first: bool) -> Statement:
     return loop(text, trips, body)
 
 
+def unrolled(counted: Statement) -> Statement:
+    return counted._replace(text=f"[[unroll]] {counted.text}")
+
+
+def helper(name: str, parameters: dict[str, bool], body: Statement) -> tuple[str, Statement]:
+    """A definition and its call. Parameters keep the caller's names; true ones are references."""
+
+    def run(names: Names) -> None:
+        with contextlib.suppress(Return):
+            body.run(names)
+
+    declared = listed(
+        [f"auto {'&' * is_reference}{own}" for own, is_reference in parameters.items()]
+    )
+    return f"void {name}({declared}) {body.text}\n", Statement(
+        f"{name}({listed(list(parameters))});", run
+    )
+
+
 def chunk(name: str, length: Value, size: int) -> tuple[Slice, Value]:
     """A chunk as a subscript, and its positions."""
     lanes = np.arange(size, dtype=np.int32)

@@ -2,12 +2,13 @@
 
 from ..model import accesses, statements, values, views
 from ..model.accesses import Access
+from ..model.kernel import Pieces
 from ..model.values import Shape, Value, binary, cast, constant, literal
 from ..model.views import Slice, Subscript, View
 from . import control, tiles
 from .draft import Draft, prunable
 from .indices import position
-from .signatures import Pieces, add_tensor, extent
+from .signatures import add_tensor, extent
 from .views import load
 from .walks import add_alike, enter_pieces
 

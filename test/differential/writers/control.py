@@ -1,5 +1,6 @@
 """Statements: stores, atomics, variables, branches and loops."""
 
+import re
 from collections.abc import Callable
 
 from ..model import accesses, numbers, statements, values
@@ -30,8 +31,7 @@ def atomics_on(type: str) -> list[str]:
         return []
     if is_float(type):
         return ["min", "max", *["add"] * (numbers.bits(type) >= 32)]
-    # A value that a narrow field cannot hold has no one order.
-    return list(accesses.UPDATES)[: 4 if numbers.bits(type) < 8 else None]
+    return list(accesses.UPDATES)
 
 
 def write(draft: Draft, shape: Shape) -> None:
@@ -134,6 +134,31 @@ def uncounted_loop(draft: Draft, write_body: Writer) -> None:
     draft.scope.integers.append(counter)
 
 
+def unrolled_loop(draft: Draft, write_body: Writer) -> None:
+    counter = named(draft.name("j"), "i32")
+    with draft.nested(is_loop=True) as body:
+        # The counter is a constant, which would be refused as a divisor when it is zero.
+        draft.scope.integers.append(counter + draft.kernel.block_index(0))
+        write_body()
+    test = binary("<", counter, draft.pick((2, 3)))
+    draft.add(
+        statements.unrolled(statements.count(counter, literal(0), test, literal(1), block(body)))
+    )
+
+
+def call_helper(draft: Draft, write_body: Writer) -> None:
+    start = int(draft.name(""))
+    with draft.nested() as statements_within:
+        draft.scope.is_in_loop = False
+        write_body()
+    body, assigned = block(statements_within), [x.text for x in draft.scope.variables]
+    used = re.findall(r"\b[Njpvwxy]\d+\b", body.text)
+    parameters = {name: name in assigned for name in used if int(name[1:]) < start}
+    definition, call = statements.helper(f"{draft.kernel.name}_{start}", parameters, body)
+    draft.kernel.helpers.append(definition)
+    draft.add(call)
+
+
 def declare(draft: Draft, shape: Shape) -> None:
     if draft.chance(0.4):
         variable = draft.declare(index(draft, 2))
@@ -161,7 +186,8 @@ def statement(draft: Draft, shape: Shape) -> None:
     room = max(DEEPEST - 1 - draft.scope.depth, 0)
     kinds = {"none": 1, "write": 10, "declare": 3, "update": 5 * bool(draft.scope.variables)}
     kinds |= {"total": 5 * bool(draft.scope.totals), "leave": 1 + 3 * draft.scope.is_in_loop}
-    match draft.weighted(kinds | {"if": 2 * room, "for": 2 * room, "while": room}):
+    kinds |= {"if": 2 * room, "for": 2 * room, "while": room, "unroll": room // 2, "call": room}
+    match draft.weighted(kinds):
         case "write":
             write(draft, shape)
         case "declare":
@@ -178,3 +204,7 @@ def statement(draft: Draft, shape: Shape) -> None:
             counted_loop(draft, write_body)
         case "while":
             uncounted_loop(draft, write_body)
+        case "unroll":
+            unrolled_loop(draft, write_body)
+        case "call":
+            call_helper(draft, write_body)

@@ -2,12 +2,13 @@
 
 from ..model import accesses, values, views
 from ..model.accesses import Access
+from ..model.kernel import Pieces
 from ..model.values import Value, binary, cast, constant, literal
 from ..model.views import Slice, View
 from . import control, tiles
 from .draft import Draft, prunable
 from .indices import condition
-from .signatures import Pieces, extent
+from .signatures import extent
 from .views import load, masked
 from .walks import add_alike, enter_pieces
 

@@ -52,12 +52,12 @@ def wrapping(draft: Draft, x: Value) -> Value:
 def round_trip(draft: Draft, x: Value) -> Value:
     """A multiple near x."""
     unit = draft.pick(DIVISORS[:5])
-    match draft.below(4):
-        case 0:
-            return binary(draft.pick(("/", "cdiv", "floordiv")), x, unit) * unit
-        case 1:
+    match draft.below(6):
+        case 0 | 1 | 2:
+            return binary(draft.pick(("/", "/", "cdiv", "floordiv")), x, unit) * unit
+        case 3:
             return x - binary(draft.pick(("%", "floormod")), x, unit)
-        case 2:
+        case 4:
             return x - binary("&", x, unit - draft.pick((1, 1, 0)))
     return binary(">>", x, 2) * 4
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from ..model import accesses, values, views
+from ..model.kernel import Pieces
 from ..model.values import Value, cast, literal
 from ..model.views import Slice
 from . import control, signatures, tiles
@@ -11,7 +12,7 @@ from .draft import Draft, prunable
 from .hazards import hazards
 from .indices import condition, index, lanes_of
 from .products import product
-from .signatures import Pieces, add_tensor, extent
+from .signatures import add_tensor, extent
 from .views import access, load
 from .walks import Step, add_alike, enter_pieces, in_step, repack, stream
 
@@ -20,7 +21,10 @@ def free_form(draft: Draft) -> None:
     """Any statements, on composed views."""
     rank = draft.pick((1, 1, 2, 2, 2, 3))
     shape = signatures.tile_shape(draft, rank, draft.pick((8, 16, 32, 256)))
-    pieces: Pieces = [draft.pick((n, 2 * n, None, None, 2 * n + 1, n + 3)) for n in shape]
+    pieces: Pieces = [
+        draft.pick((n, 2 * n, None, None, 2 * n + 1, n + 3, signatures.run_time_size(draft, n)))
+        for n in shape
+    ]
     tensors = add_alike(
         draft, [extent(draft, n, 3 if rank < 3 else 2) for n in shape], pieces, 0.12
     )
@@ -65,19 +69,23 @@ def arithmetic(draft: Draft) -> None:
     signatures.finish_signature(draft)
     lanes = lanes_of((length,))
     lanes.append(lanes[0] + draft.kernel.block_index(1) * length)
+    lanes.append(lanes[0] + (cast(draft.kernel.scalars[0], "i8") - length // 2))
 
     @prunable
     def fill(draft: Draft, row: int) -> None:
         target = accesses.all_of(
             views.subscript(output.view(), [literal(row), Slice(literal(0), length)])
         )
-        own: list[Value] = lanes if draft.chance(0.5) else []
+        own: list[Value] = lanes if draft.chance(0.6) else []
         room = draft.scope.depth < 2
         match draft.weighted({"none": 1, "value": 5, "test": 8, "if": 6 * room, "for": 3 * room}):
             case "value":
                 value = index(draft, 3, own)
             case "test":
-                value = values.select(condition(draft, 2, own), values.constant(1), 2)
+                value = values.constant(0)
+                for bit in range(4):
+                    test = condition(draft, bit % 3, own)
+                    value += values.select(test, values.constant(1 << bit), 0)
             case "if":
                 return control.branch(draft, condition(draft, 1), lambda: fill(draft, row))
             case "for":
@@ -93,11 +101,9 @@ def arithmetic(draft: Draft) -> None:
 def block_order(draft: Draft) -> None:
     """Many small pieces, each of which must be visited once whatever the order."""
     rank = draft.pick((2, 2, 3, 1, 4))
-    pieces: Pieces = [draft.pick((1, 1, 2)) for _ in range(rank)]
+    sizes = [draft.pick((1, 1, 2)) for _ in range(rank)]
     most = {1: 30, 2: 7, 3: 4, 4: 3}[rank]
-    output = add_tensor(
-        draft, [extent(draft, n or 1, most) for n in pieces], pieces, True, "i32", 0
-    )
+    output = add_tensor(draft, [extent(draft, n, most) for n in sizes], [*sizes], True, "i32", 0)
     signatures.finish_signature(draft)
     draft.kernel.attributes = draft.kernel.attributes or ["swizzle(3)", "persistent"]
     target, number = accesses.all_of(output.view()), values.constant(1)
@@ -114,5 +120,7 @@ WEIGHTS |= {hazards: 3, block_order: 1}
 
 def write_kernel(seed: int, pruned: Collection[int] = ()) -> Draft:
     draft = Draft(seed, pruned)
+    types = ["i32", draft.pick(("i32", "i64", "i64", "u32", "u64", "i8", "u16"))]
+    draft.kernel.scalars = [values.named(draft.name("p"), type) for type in types]
     draft.weighted(WEIGHTS)(draft)
     return draft

@@ -1,13 +1,13 @@
 """Matrix products: views for TMA, transposed and staged factors, and masks that are skipped."""
 
 from ..model import accesses, numbers, statements, values, views
-from ..model.kernel import Extent, Tensor
+from ..model.kernel import Extent, Pieces, Tensor
 from ..model.values import Shape, Value, binary, cast, constant, literal
 from ..model.views import View
 from . import control, tiles
 from .draft import Draft, prunable
 from .indices import condition, lanes_of
-from .signatures import Pieces, add_tensor, extent, finish_signature
+from .signatures import add_tensor, extent, finish_signature
 from .views import access, coordinates, load
 from .walks import Step, in_step, walk_axis
 
@@ -53,7 +53,7 @@ def factor(
 @prunable
 def position_mask(draft: Draft, shape: Shape, row: Value, trip: Value, length: Value) -> Value:
     rows, columns = lanes_of(shape)
-    rows, columns = rows + row, columns + trip + draft.pick((0, 0, 1, -1))
+    rows, columns = rows + row, columns + trip + draft.pick((0, 0, 1, -1, 2))
     operator = draft.pick(("<=", "<", ">", ">="))
     tests = [
         binary(operator, columns, rows),
@@ -103,11 +103,11 @@ def product(draft: Draft) -> None:
         if not draft.chance(0.4):
             draft.add(statements.assign(total, values.product(x, y, total)))
             return
-        test = position_mask(draft, (m, n), row.first(), step.first(), depth.value)
-        sides = [values.product(x, y, zero), constant(draft.pick((0, -3)), total.type)]
-        draft.add(
-            statements.assign(total, total + values.select(test, *sides[:: draft.pick((1, -1))]))
-        )
+        scores = draft.declare(values.product(x, y, zero))
+        for _ in range(draft.pick((1, 3, 4))):
+            test = position_mask(draft, (m, n), row.first(), step.first(), depth.value)
+            sides = [scores, constant(draft.pick((0, -3)), total.type)][:: draft.pick((1, -1))]
+            draft.add(statements.assign(total, total + values.select(test, *sides)))
 
     walk_axis(draft, depth.value, k, oddness, multiply)
     target = in_step(draft, matrix(output), [Step(m), Step(n)], oddness, writes=True)

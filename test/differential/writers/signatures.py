@@ -4,14 +4,13 @@ import math
 from collections.abc import Sequence
 
 from ..model import numbers, views
-from ..model.kernel import Extent, Tensor
-from ..model.values import Shape, binary, literal, named
+from ..model.kernel import Extent, Pieces, Tensor
+from ..model.values import Shape, Value, binary, literal, named
 from ..model.views import Slice, View
 from .control import atomics_on
 from .draft import Draft, prunable
 
 TYPES = (*["i32", "f32"] * 4, *numbers.INTEGERS, *numbers.FLOATS, *numbers.STORAGE_FLOATS, "bool")
-Pieces = list[int | None]
 
 
 def tile_shape(draft: Draft, rank: int, lanes: int) -> Shape:
@@ -29,6 +28,10 @@ def extent(draft: Draft, unit: int, most_units: int) -> Extent:
     return Extent(named(draft.name("N"), type), unit, most_units)
 
 
+def run_time_size(draft: Draft, least: int) -> Value:
+    return binary("&", draft.kernel.scalars[0], 3) * draft.pick((least, 4, 1)) + least
+
+
 def add_tensor(
     draft: Draft,
     extents: Sequence[Extent],
@@ -42,7 +45,7 @@ def add_tensor(
     if draft.chance(packs):
         type, axis = draft.pick(numbers.FIELDS), len(extents) - 1 - draft.below(len(extents))
         size = pieces[axis] if pieces and is_writable else None
-        if not size or size * numbers.bits(type) % 32 == 0:
+        if not size or (isinstance(size, int) and size * numbers.bits(type) % 32 == 0):
             tensor.type, tensor.packed_axis = type, axis
     draft.kernel.tensors.append(tensor)
     if pieces and not draft.kernel.grid:
@@ -105,8 +108,6 @@ def add_requirement(draft: Draft) -> None:
 
 def finish_signature(draft: Draft) -> None:
     kernel = draft.kernel
-    types = ["i32", draft.pick(("i32", "i64", "i64", "u32", "u64", "i8", "u16"))]
-    kernel.scalars = [named(draft.name("p"), type) for type in types]
     draft.scope.integers += [kernel.block_index(axis) for axis in range(len(kernel.grid))]
     draft.scope.integers += [e.value for e in kernel.named_extents()] + kernel.scalars
     add_hints(draft)

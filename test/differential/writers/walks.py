@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from ..model import accesses, views
 from ..model.accesses import Access
-from ..model.kernel import Extent, Tensor
+from ..model.kernel import Extent, Pieces, Tensor
 from ..model.values import Value, binary, cast, constant, literal
 from ..model.views import Slice, View
 from . import control, signatures, tiles
 from .draft import Draft, prunable
 from .indices import condition, index, lanes_of, position
-from .signatures import Pieces, add_tensor, extent
+from .signatures import add_tensor, extent
 from .views import load, masked
 
 
@@ -31,12 +31,12 @@ def walk_axis(
     draft: Draft, length: Value, size: int, oddness: float, body: Callable[[Step], None]
 ) -> None:
     zero, one, trips = literal(0), literal(1), binary("cdiv", length, size)
-    if draft.chance(oddness):
-        trips = draft.pick(
-            (trips - 1, trips + 1, binary("/", length, size), binary("min", trips, 2))
-        )
-        length = length + draft.pick((-1, -size, size, -4))
-        zero = draft.pick((zero, zero, one, literal(-1), cast(position(draft), "i32")))
+    # Loops are rare enough to stray more often than accesses do.
+    if draft.chance(0.15 + oddness / 2):
+        fewer = (trips - 1, binary("/", length, size), binary("min", trips, 2))
+        trips, length = draft.pick((*fewer, trips + 1)), length + draft.pick((-1, -size, size, -4))
+    if draft.chance(oddness / 2):
+        zero = draft.pick((one, literal(-1), cast(position(draft), "i32")))
     match draft.weighted({"trips": 4, "starts": 3, "backwards": 1}):
         case "trips":
             control.count(draft, zero, "<", trips, one, lambda i: body(Step(size, i)))
@@ -96,6 +96,7 @@ def in_step(
     elif view.shape != shape or any(step.trip for step in steps):
         view = views.tile_of(view, shape, shape, [step.trip or literal(0) for step in steps])
     access = accesses.all_of(view)
+    access.is_unchecked = not view.has_clamp and draft.chance(0.015)
     return masked(draft, access) if draft.chance(oddness / 4) else access
 
 
@@ -131,6 +132,8 @@ def stream(draft: Draft, packs: float = 0.05) -> None:
     if packs > 0.5:
         shape = draft.pick(((32, 32), (8, 32), (32, 8), (16, 16), (16, 64), (2, 16, 16), (256,)))
     pieces: Pieces = [draft.pick((n, n, n, n, None, None, 2 * n, n + n // 2, n + 1)) for n in shape]
+    if draft.chance(0.1):
+        pieces[-1] = signatures.run_time_size(draft, shape[-1])
     most = {1: 4, 2: 3, 3: 2}[len(shape)]
     extents = [extent(draft, n, most) for n in shape]
     tensors = add_alike(draft, extents, pieces, packs)
@@ -156,7 +159,10 @@ def stream(draft: Draft, packs: float = 0.05) -> None:
         for view in draft.scope.outputs * (1 + draft.chance(oddness)):
             leaves = [read, read, read, lambda: cast(draft.kernel.scalars[0], "i8")]
             value = read() if draft.chance(packs) else tiles.lanewise(draft, leaves, 2)
-            control.store(draft, in_step(draft, view, steps, oddness, writes=True), value)
+            target = in_step(draft, view, steps, oddness, writes=True)
+            if draft.chance(0.25):  # so that a step taken twice shows
+                value = tiles.combine(draft, load(draft, target), value)
+            control.store(draft, target, value)
 
     def walk(steps: list[Step]) -> None:
         axis = len(steps)
@@ -166,8 +172,8 @@ def stream(draft: Draft, packs: float = 0.05) -> None:
             walk([*steps, Step(shape[axis])])
         else:
             own = views.extent(draft.scope.outputs[0], axis, draft.kernel.index_type())
-            size = pieces[axis]
-            length = own if draft.chance(0.5) else constant(size) if size else extents[axis].value
+            size = pieces[axis] or extents[axis].value
+            length = own if draft.chance(0.5) else constant(size) if isinstance(size, int) else size
             walk_axis(draft, length, shape[axis], oddness, lambda step: walk([*steps, step]))
 
     if draft.chance(oddness / 2):
