@@ -79,6 +79,9 @@ NAME  [A-Za-z_][A-Za-z0-9_]*
     return TOKEN_TYPE_NAME;
 }
 {NAME}                              {
+    if (yyleng > PARSE_MAX_NAME)
+        diagnostics_error(UNIT->report, *yylloc, "this name is too long: the limit is %d characters",
+                          PARSE_MAX_NAME);
     const parse_name *name = parse_intern(UNIT, yytext, (size_t)yyleng);
     yylval->text = name->text;
     return classify(name, *yylloc);

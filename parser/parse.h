@@ -5,7 +5,12 @@
 #include "parser/ast.h"
 #include "support/diagnostics.h"
 
-enum { PARSE_MAX_DEPTH = 1000, PARSE_MAX_NODES = 1000000, PARSE_MAX_INCLUDE_DEPTH = 64 };
+enum {
+    PARSE_MAX_DEPTH = 1000,
+    PARSE_MAX_NODES = 1000000,
+    PARSE_MAX_INCLUDE_DEPTH = 64,
+    PARSE_MAX_NAME = 200,
+};
 
 typedef struct {
     ast_node *first, *last;

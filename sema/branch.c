@@ -26,6 +26,7 @@ void sema_branch_open(sema_state *sema, sema_branch *branch, ir_value *condition
 
 // Notes what the arm left in each older variable, and puts back what was there before.
 static void end_arm(sema_state *sema, sema_branch *branch, int arm) {
+    sema_charge(sema, 4 * (size_t)(sema->trail.count - branch->trail_mark));
     for (int i = 0; i < branch->merges.count; i++)
         branch->merges.items[i].variable->merge_index = i;
     for (int i = branch->trail_mark; i < sema->trail.count; i++) {

@@ -75,7 +75,8 @@ static sema_value build_printf(sema_state *sema, const sema_call *call) {
 
 static const char *message_of(sema_state *sema, const sema_call *call) {
     return call->count > 1 ? call->arguments[1].text
-                           : source_text(sema->unit->context->memory, call->arguments[0].span);
+                           : arena_format(sema->unit->context->memory, "%s",
+                                          sema_quote(sema, call->arguments[0].span));
 }
 
 static sema_value build_assert(sema_state *sema, const sema_call *call) {

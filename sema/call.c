@@ -63,7 +63,8 @@ static bool bind_reference(sema_state *sema, const ast_node *parameter, sema_var
         sema_value type = sema_value_type(sema, parameter->type), value = variable->value;
         if (!type.kind)
             return false;
-        if (type.element != value.element || !ir_shape_equal(type.shape, sema_shape(value))) {
+        bool has_shape = sema->mode.is_view_body || ir_shape_equal(type.shape, sema_shape(value));
+        if (type.element != value.element || !has_shape) {
             sema_error(sema, parameter->span, "'%s' is a reference to %s, so it cannot take %s",
                        parameter->name, sema_quote(sema, parameter->type->span),
                        sema_type_text(sema, value));

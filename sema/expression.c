@@ -172,7 +172,9 @@ static sema_value dispatch(sema_state *sema, const ast_node *node) {
     switch (node->kind) {
     case AST_INTEGER: return integer_literal(sema, node);
     case AST_REAL: return real_literal(sema, node);
-    case AST_STRING: return (sema_value){.kind = SEMA_STRING, .text = node->name};
+    case AST_STRING:
+        sema_charge(sema, (node->span.end - node->span.begin) / 8);
+        return (sema_value){.kind = SEMA_STRING, .text = node->name};
     case AST_NAME: return sema_look_up(sema, node);
     case AST_TYPE: return evaluate_type(sema, node);
     case AST_LIST: return sema_evaluate_list(sema, node->arguments, node->span);

@@ -59,6 +59,7 @@ static void declare_scalars(sema_state *sema, const ast_node *kernel,
 static bool check_names(sema_state *sema, const ast_node *node) {
     const char *name = node->name;
     bool is_valid = true;
+    sema_charge(sema, 1);
     if (node->kind == AST_NAME && !sema_find_local(sema, name) &&
         ast_find(sema->frame->node->parameters, name))
         is_valid = sema_error(sema, node->span,
@@ -203,7 +204,7 @@ static void read_requirement(sema_state *sema, const ast_node *node) {
         sema_error(sema, node->span, "a requirement must be a scalar");
     else if (condition.kind)
         require(sema, condition.ir, node->span, "requires(%s) does not hold",
-                source_text(sema->memory, node->span));
+                sema_quote(sema, node->span));
 }
 
 static void read_clauses(sema_state *sema, const ast_node *kernel, const char *name,

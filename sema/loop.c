@@ -2,6 +2,7 @@
 #include "sema/statement.h"
 
 static void push_carried(sema_state *sema, const sema_loop *loop, ir_values *operands) {
+    sema_charge(sema, (size_t)loop->carried.count);
     VECTOR_EACH (variable, loop->carried) {
         sema_value value = sema_read(sema, *variable);
         // After an error the IR is never used, but it must still have an operand here.

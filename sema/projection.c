@@ -21,6 +21,7 @@ static bool capture_names(closure *view, const ast_node *node) {
                                   ? sema_find_local(sema, node->name)
                                   : NULL;
     bool is_valid = true;
+    sema_charge(sema, 1);
     if (variable && sema_is_tile(variable->value)) {
         sema_error(sema, node->span,
                    "a view's body works on single elements, so it cannot use the tile '%s'\n"
@@ -43,6 +44,7 @@ static sema_value evaluate_body(const closure *view, ir_value *const *coordinate
     sema_frame frame;
     sema->mode = (sema_mode){.flat = "a view's body", .is_view_body = true};
     sema_open_frame(sema, &frame, view->node);
+    sema_charge(sema, (size_t)view->captures.count);
     VECTOR_EACH (captured, view->captures)
         sema_declare(sema, captured->name, captured->value, "captured by the view");
     const sema_element *const *type = view->coordinate_types;

@@ -4,8 +4,6 @@
 #include "parser/parse.h"
 #include "sema/kernel.h"
 
-enum { LONGEST_EXPORT_NAME = 200 };
-
 static parse_unit start_parser(arena *memory, const sema_options *options, diagnostics *report) {
     parse_unit parser = {.memory = memory,
                          .report = report,
@@ -138,9 +136,7 @@ static bool check_export_name(const ast_node *node, diagnostics *report) {
         diagnostics_error(report, node->span,
                           "an export cannot be called '%s', which the GPU's assembler reserves",
                           name);
-    else if (strlen(name) > LONGEST_EXPORT_NAME)
-        diagnostics_error(report, node->span, "an export's name is at most %d characters",
-                          LONGEST_EXPORT_NAME);
+
     else
         return true;
     return false;

@@ -118,7 +118,7 @@ void sema_read_parameters(sema_state *sema, const ast_node *kernel, sema_paramet
             argument.rank = IR_MAX_TENSOR_RANK;
         for (const ast_node *extent = parameter->shape; axis < argument.rank;
              extent = extent->next) {
-            argument.axes[axis].text = source_text(lasting, extent->span);
+            argument.axes[axis].text = arena_format(lasting, "%s", sema_quote(sema, extent->span));
             argument.axes[axis++].extent = read_extent(sema, kernel, extent, parameters);
         }
         VECTOR_PUSH(lasting, &signature->arguments, argument);

@@ -1,7 +1,7 @@
 // Errors with their chain of calls, the limits on work, and source locations.
 #include "sema/state.h"
 
-enum { MOST_NOTES = 6, LONGEST_QUOTE = 48 };
+enum { MOST_NOTES = 6, LONGEST_QUOTE = 100 };
 
 void sema_note_instance(sema_state *sema) {
     if (sema->instance)

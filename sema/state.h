@@ -13,8 +13,8 @@ enum {
     SEMA_MAX_VIEW_DEPTH = 100,
     SEMA_MAX_ARGUMENTS = 64,
     SEMA_MAX_UNROLL = 4096,
-    SEMA_MAX_OPS = 400000,    // in a file
-    SEMA_MAX_STEPS = 2000000, // syntax nodes interpreted, in a file
+    SEMA_MAX_OPS = 300000,    // in a file
+    SEMA_MAX_STEPS = 1500000, // syntax nodes interpreted, in a file
 };
 
 typedef enum { SEMA_UNSEEN, SEMA_PENDING, SEMA_KNOWN } sema_progress;
@@ -34,7 +34,8 @@ typedef struct sema_unit {
     map globals;
     VECTOR(sema_global *) global_list;
     ir_function *scratch; // holds the constants that are worked out before a kernel exists
-    int step_count, op_count;
+    int64_t step_count;
+    int op_count;
     bool has_faults;  // a file-scope declaration has an error
     bool has_stopped; // at a limit
 } sema_unit;
@@ -136,6 +137,12 @@ const char *sema_suggestion(sema_state *sema, const diagnostics_spelling *spelli
 // Counts a step and a level of recursion. Unless it gives false, call sema_leave.
 bool sema_enter(sema_state *sema, source_span span);
 void sema_leave(sema_state *sema);
+
+// Counts work that visits no syntax towards the limit on steps.
+static inline void sema_charge(sema_state *sema, size_t steps) {
+    sema->unit->step_count += (int64_t)steps;
+}
+
 // Gives the ops that follow this place in the source.
 void sema_locate(sema_state *sema, source_span span);
 // The source of a value, shortened, for messages.

@@ -12,6 +12,7 @@ static void declare_counters(sema_state *sema, const ast_node *declaration) {
 static void fix_counters(sema_state *sema, const ast_node *declaration, const char *fixed) {
     AST_EACH (node, declaration->body) {
         sema_variable *counter = sema_find_local(sema, node->name);
+        sema_charge(sema, 1);
         if (!counter->is_unrolled)
             continue;
         counter->fixed = fixed;

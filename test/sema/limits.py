@@ -23,7 +23,9 @@ def check(source, error=None):
 
 
 def helpers(count, body):
-    later = (f"int f{i}(int v) {{ return {body.format(f'f{i - 1}(v)')}; }}" for i in range(1, count))
+    later = (
+        f"int f{i}(int v) {{ return {body.format(f'f{i - 1}(v)')}; }}" for i in range(1, count)
+    )
     return "int f0(int v) { return v + 1; }" + "\n".join(later) + kernel(f"v = f{count - 1}(v);")
 
 
@@ -56,7 +58,8 @@ check(kernel(unrolled(4000) * 3 + ";"), "too large once inlined and unrolled")
 
 check(kernel("max(v" + ", v" * 64 + ");"), "too many arguments")
 check(f"kernel k({', '.join(f'int p{i}' for i in range(65))}) grid(1) {{}}", "too many parameters")
-check(f"kernel {'k' * 201}() grid(1) {{}}", "at most 200 characters")
+check(f"kernel {'k' * 201}() grid(1) {{}}", "this name is too long")
+check(kernel(unrolled(4000) + f'printf("{"a" * 100_000}");'), "too large once inlined")
 
 for depth in range(70):
     (folder / f"{depth}.tile").write_text(f'#include "{depth + 1}.tile"')
