@@ -33,6 +33,6 @@ for n in 0, 7, 2051:
     kernels.convert(exact(np.trunc(50 * a).clip(-128, 127)), 50 * a)
     kernels.gated(close(ACTIVATIONS["SILU"](a) * b), a, b)
     for name, function in ACTIVATIONS.items():
-        getattr(kernels, name.lower())(close(function(a[:300])), a[:300])
+        kernels[name.lower()](close(function(a[:300])), a[:300])
     a, b = random("i8", n), random("i8", n)
     kernels.add_bytes(exact(a + b), a, b)

@@ -31,6 +31,8 @@ class Tools:
     build: Path
     includes: list[Path]
     architecture: str | None  # None leaves it to ctilec
+    # ".c" compiles variants apart, through the cache. ".cubin" starts tileiras only once.
+    output: str = ".c"
 
     def ctilec(self, source: Path, *flags: str | Path) -> str:
         includes = [f"-I{folder}" for folder in self.includes]
@@ -88,7 +90,7 @@ def generate(tools: Tools, build: Build) -> None:
     source = build.folder.parent / f"{build.suite.name}.tile"
     flags = (*build.suite.flags, *build.configuration.split())
     try:
-        tools.ctilec(source, *flags, "-o", build.file(".c"))
+        tools.ctilec(source, *flags, "-o", build.file(tools.output))
     except BuildError as error:
         build.failure = str(error)
 

@@ -44,6 +44,8 @@ def replay(
     # Contexts take turns on a GPU, so more of them do not help.
     results = run_all(builds, tools, device, min(jobs, 4) if device == "gpu" else jobs)
     print_failures(results.failures, most)
+    variants = (f"{name} {count}" for name, count in results.variants.most_common() if name)
+    print("launches by variant:", ", ".join(variants))
     print(
         f"{device}: {results.passed} passed, {len(results.failures)} failed, "
         f"{results.lost} not reached, {results.skipped} skipped as meant for the other device; "
@@ -80,6 +82,7 @@ def main(bundle: Path) -> int:
     folder = bundle / f"stubs-{hashlib.sha256(key).hexdigest()[:12]}"
     if not options.compile_only:
         return replay(suites, tools, folder, options.device, options.jobs, options.failures)
+    tools.output = ".cubin"
     failed = [build for build in generate_all(tools, suites, folder, options.jobs) if build.failure]
     for build in failed:
         print(f"FAIL {build.suite.where} [{build.configuration}]\n  {build.failure}")

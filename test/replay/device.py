@@ -58,6 +58,7 @@ class Device:
             c.CDLL(str(build / "lib/libctile-sim.so"))
         self.runtime = c.CDLL(str(build / "lib/libctile.so.0"), c.RTLD_GLOBAL)
         self.runtime.ctile_last_error.restype = c.c_char_p
+        self.runtime.ctile_last_variant.restype = c.c_char_p
         self.memory, self.capacity = c.c_void_p(), 0
 
     def error(self, status: int) -> str | None:
@@ -66,6 +67,9 @@ class Device:
     def must(self, status: int) -> None:
         if status:
             raise RuntimeError(self.error(status))
+
+    def last_variant(self) -> str:
+        return self.runtime.ctile_last_variant().decode()
 
     def is_poisoned(self) -> bool:
         return self.name == "gpu" and self.runtime.ctile_sync(None) != 0

@@ -4,7 +4,7 @@ import ctypes
 import multiprocessing
 import os
 import subprocess
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -25,12 +25,19 @@ class Failure(NamedTuple):
     message: str
 
 
+class Answer(NamedTuple):
+    fault: str | None
+    is_last: bool  # the process is dead, or its context is poisoned
+    variant: str = ""
+
+
 @dataclass
 class Results:
     passed: int = 0
     skipped: int = 0  # meant for the other device
     lost: int = 0  # after a failure that ended their process
     failures: list[Failure] = field(default_factory=list)
+    variants: Counter[str] = field(default_factory=Counter)  # how many launches each passed
 
 
 @dataclass
@@ -47,7 +54,7 @@ class Job:
 
 
 def serve(connection: Connection, jobs: list[Job], tools: Tools, device_name: str) -> None:
-    """The child: answers each launch of a job with its fault, and whether the context is lost."""
+    """The child: answers for each launch of the jobs that it is sent."""
     device = Device(tools.build, device_name)
     while True:
         index, done = connection.recv()
@@ -55,7 +62,7 @@ def serve(connection: Connection, jobs: list[Job], tools: Tools, device_name: st
         for case, layout in jobs[index].launches[done:]:
             fault = device.run(stub, case, layout)
             is_poisoned = (fault is not None or case.error is not None) and device.is_poisoned()
-            connection.send((fault, is_poisoned))
+            connection.send(Answer(fault, is_poisoned, device.last_variant()))
             if is_poisoned:
                 os._exit(0)
 
@@ -73,15 +80,14 @@ class Worker:
         self.process.kill()
         self.process.join()
 
-    def receive(self, is_ready: bool) -> tuple[str | None, bool]:
-        """The next launch's fault, and whether this worker is of no more use."""
+    def receive(self, is_ready: bool) -> Answer:
         if not is_ready:
-            return "no answer in time", True
+            return Answer("no answer in time", True)
         try:
             return self.connection.recv()
         except (EOFError, ConnectionError):
             self.process.join()
-            return f"the process ended with status {self.process.exitcode}", True
+            return Answer(f"the process ended with status {self.process.exitcode}", True)
 
 
 def run_jobs(jobs: list[Job], tools: Tools, device: str, count: int, results: Results) -> None:
@@ -95,9 +101,10 @@ def run_jobs(jobs: list[Job], tools: Tools, device: str, count: int, results: Re
         ready = wait([worker.connection for worker in busy], SECONDS_PER_LAUNCH[device])
         for worker in [worker for worker in busy if worker.connection in ready or not ready]:
             job = jobs[worker.job]
-            fault, is_dead = worker.receive(bool(ready))
+            fault, is_dead, variant = worker.receive(bool(ready))
             if fault is None:
                 results.passed += 1
+                results.variants[variant] += 1
             else:
                 results.failures.append(job.failure(fault))
             job.done += 1

@@ -11,11 +11,11 @@ from harness import DTYPES, Module, accepted, exact
 SOURCE = """
 void apply<bool DIVIDES>(auto y, auto a, auto b) {{ {stores} }}
 
-kernel tiles_of(Wide y[{count}, n] by [{count}, 64], const T a[1, n] by [1, 64],
+kernel tiles_{type}(Wide y[{count}, n] by [{count}, 64], const T a[1, n] by [1, 64],
                 const T b[1, n] by [1, 64]) {{
     apply<true>(y, load(a[0]), load(b[0]));
 }}
-kernel scalars_of(Wide y[{count}, n], const T a[n], const T b[n]) grid(n) {{
+kernel scalars_{type}(Wide y[{count}, n], const T a[n], const T b[n]) grid(n) {{
     apply<true>(y[:, block(0)], load(a[block(0)]), load(b[block(0)]));
 }}
 """
@@ -54,10 +54,10 @@ def check(type, wide, operations, with_constants):
     )
     source = f"typedef {type} T; typedef {wide} Wide;\n{names}"
     accepted(source + folded + "kernel nothing() grid(1) {}")
-    source += SOURCE.format(stores=stores, count=count)
+    source += SOURCE.format(type=type, stores=stores, count=count)
     kernels = Module(source, configurations=["-O3 --variant aligned"], layouts=["dense"])
-    kernels.tiles_of(exact(expected(pairs)), left[None], right[None])
-    kernels.scalars_of(exact(expected(pairs)), left, right)
+    kernels[f"tiles_{type}"](exact(expected(pairs)), left[None], right[None])
+    kernels[f"scalars_{type}"](exact(expected(pairs)), left, right)
     if not with_constants:
         return
 
@@ -69,7 +69,7 @@ def check(type, wide, operations, with_constants):
         for i, value in enumerate(values)
     )
     source = source.partition("kernel")[0] + (
-        f"kernel one_constant(Wide y[2, {n}, {count}, {n}], const T values[{n}]) grid(1) {{"
+        f"kernel constant_{type}(Wide y[2, {n}, {count}, {n}], const T values[{n}]) grid(1) {{"
         f"auto x = load(values[0 +: 16]); {calls} }}"
     )
     want = np.array(
@@ -83,4 +83,4 @@ def check(type, wide, operations, with_constants):
     skipped[0] = [[[divides_by_zero(text, value)] for text in operations] for value in values]
     before = np.where(skipped, want, want.dtype.type(123))
     kernels = Module(source, configurations=["-O3 --variant general"], layouts=["dense"])
-    kernels.one_constant(exact(want, before=before), array(values))
+    kernels[f"constant_{type}"](exact(want, before=before), array(values))
