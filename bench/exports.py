@@ -23,7 +23,7 @@ EXPORTS = {
     "copy_rows": ("copy", "copy_rows<T>"),
     "transpose": ("copy", "transpose_matrix<T>"),
     "gather": ("embedding", "embedding<T>"),
-    "softmax": ("softmax", by_row_length("softmax", 64, 1024, 2048, 4096, 8192, 16384, 65536)),
+    "softmax": ("softmax", by_row_length("softmax", 64, 1024, 2048, 4096, 8192, 16384)),
     "rms_norm": ("norm", by_row_length("rms_norm", 64, 1024, 2048, 4096, 8192, 16384)),
     "stencil": ("stencil", "laplacian<T>"),
     "repack": ("repack", "repack<u4, 0, 1>"),

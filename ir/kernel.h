@@ -14,8 +14,6 @@
 //
 // After the header:
 //   ctile.block   count -> i64                    this block's index on `axis`
-//   ctile.skew    -> i64                          how many spare lanes open a `chunks` loop; the
-//                 compiler picks it from 0 to `high`
 //   ctile.read    tensor, mask, pad, NULL, coordinates...        -> tile
 //   ctile.write   tensor, mask, value, NULL, coordinates...
 //   ctile.update  tensor, mask, value, expected?, coordinates... -> old values, junk where masked;

@@ -70,7 +70,6 @@ static const ir_field strong_scope = {IR_FIELD_SCOPE, AT(scope), .words = scopes
 static const ir_field axis = {IR_FIELD_AXIS, AT(axis)};
 static const ir_field element_count = {IR_FIELD_NUMBER, AT(element_count)};
 static const ir_field alignment = {IR_FIELD_NUMBER, AT(alignment)};
-static const ir_field limit = {IR_FIELD_NUMBER, AT(high)};
 static const ir_field hints = {.kind = IR_FIELD_HINTS};
 static const ir_field in_bounds = {IR_FIELD_IN_BOUNDS, .since = 4};
 static const ir_field atomic_in_bounds = {IR_FIELD_IN_BOUNDS, .since = 5};

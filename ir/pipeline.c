@@ -1,8 +1,6 @@
 // The passes, in order.
 #include "ir/pipeline.h"
 
-#include "ir/passes/passes.h"
-
 typedef struct {
     const char *name;
     ir_pass *run;
@@ -21,11 +19,13 @@ static const pass_entry variant_passes[] = {
     {"lower-packing", pass_lower_packing, false, false},
     {"share-reads", pass_share_reads, true, false},
     {"emulate-atomics", pass_emulate_atomics, false, false},
-    {"place-chunks", pass_place_chunks, false, false},
-    {"simplify", pass_simplify, true, true},
-    {"split-interior", pass_split_interior, true, false},
     {"simplify", pass_simplify, true, true},
     {"choose-hints", pass_choose_hints, false, false},
+    {"order-trips", pass_order_trips, true, false},
+    {"realign-rows", pass_realign_rows, true, false},
+    {"split-interior", pass_split_interior, true, false},
+    {"simplify", pass_simplify, true, true},
+
     {"lower-accesses", pass_lower_accesses, false, false},
     {"thread-tokens", pass_thread_tokens, false, false},
     {"map-grid", pass_map_grid, false, false},
@@ -46,9 +46,9 @@ static void report(const ir_plan_options *options, const char *pass, const ir_fu
         options->after_pass(options->user, pass, function);
 }
 
-// Takes over `function`.
+// Takes over `function`. Gives NULL if `needed` runs and changes nothing.
 static ir_function *run_passes(ir_function *function, const pass_entry *passes, int count,
-                               pass_context context) {
+                               pass_context context, ir_pass *needed) {
     bool changed = false;
     for (const pass_entry *pass = passes; pass < passes + count; pass++) {
         if ((pass->is_optional && !context.options->optimization) ||
@@ -57,6 +57,10 @@ static ir_function *run_passes(ir_function *function, const pass_entry *passes, 
         context.memory = arena_create(NULL);
         ir_function *next = pass->run(function, &context);
         arena_destroy(context.memory);
+        if (!next && pass->run == needed) {
+            ir_function_destroy(function);
+            return NULL;
+        }
         if (next) {
             changed = pass->run != pass_simplify;
             ir_function_destroy(function);
@@ -70,7 +74,7 @@ static ir_function *run_passes(ir_function *function, const pass_entry *passes, 
 static ir_function *run_on_copy(const ir_function *kernel, const pass_entry *passes, int count,
                                 const ir_plan_options *options) {
     return run_passes(ir_rewrite(kernel, NULL, NULL), passes, count,
-                      (pass_context){.options = options, .remarks = &(ir_remarks){0}});
+                      (pass_context){.options = options, .remarks = &(ir_remarks){0}}, NULL);
 }
 
 ir_function *ir_prepare_kernel(const ir_function *kernel, const ir_plan_options *options) {
@@ -80,13 +84,6 @@ ir_function *ir_prepare_kernel(const ir_function *kernel, const ir_plan_options 
 ir_function *ir_with_hoisted_guards(const ir_function *kernel, const ir_plan_options *options) {
     return run_on_copy(kernel, &(pass_entry){"hoist-guards", pass_hoist_guards, true, false}, 1,
                        options);
-}
-
-// With no facts about alignment, no skew is chosen.
-ir_function *ir_without_skew(const ir_function *kernel, const ir_plan_options *options) {
-    static const pass_entry passes[] = {{"place-chunks", pass_place_chunks, false, false},
-                                        {"simplify", pass_simplify, true, true}};
-    return run_on_copy(kernel, passes, COUNT_OF(passes), options);
 }
 
 // The simulator's build turns promises into asserts, and marks the stores that may meet as relaxed.
@@ -144,7 +141,10 @@ void ir_lower_kernel(ir_lowered *lowered, const char *name, const ir_plan_option
     function->name = name;
     report(options, "specialise", function);
     function = run_passes(function, variant_passes, COUNT_OF(variant_passes),
-                          (pass_context){options, NULL, &lowered->remarks, !lowered->is_general});
+                          (pass_context){options, NULL, &lowered->remarks, !lowered->is_general},
+                          lowered->needs_pass);
+    if (!function)
+        return;
     choose_parameters(lowered, function);
     lowered->code = finish(lowered, function, false);
     lowered->checked = finish(lowered, function, true);

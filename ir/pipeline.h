@@ -2,13 +2,15 @@
 #ifndef IR_PIPELINE_H
 #define IR_PIPELINE_H
 
-#include "ir/facts.h"
+#include "ir/passes/passes.h"
+#include "ir/variants/facts.h"
 
 typedef struct {
     const ir_function *kernel; // the high-level source, whose header the facts speak of
     ir_facts facts;
-    bool is_general; // no facts: it keeps every parameter, and takes a grid of any size
-    // The rest is filled in by ir_lower_kernel.
+    bool is_general;     // no facts: it keeps every parameter, and takes a grid of any size
+    ir_pass *needs_pass; // if set, there is no code unless this pass changes something
+                         // The rest is filled in by ir_lower_kernel.
     ir_function *code, *checked;
     VECTOR(int) parameters; // for each of theirs, which of the kernel's it is
     ir_remarks remarks;
@@ -18,8 +20,6 @@ typedef struct {
 ir_function *ir_prepare_kernel(const ir_function *kernel, const ir_plan_options *options);
 // A copy that leaves some guards to tests on the host, for any variant but the general one.
 ir_function *ir_with_hoisted_guards(const ir_function *kernel, const ir_plan_options *options);
-// A copy in which every `chunks` loop starts at 0.
-ir_function *ir_without_skew(const ir_function *kernel, const ir_plan_options *options);
 void ir_lower_kernel(ir_lowered *lowered, const char *name, const ir_plan_options *options);
 
 #endif

@@ -131,3 +131,12 @@ void ir_copy_op(ir_rewriter *rewriter, const ir_op *op) {
     ir_values operands = ir_mapped_operands(rewriter, op);
     ir_fold_op_with(rewriter, op, &operands);
 }
+
+ir_value *ir_copy_early(ir_rewriter *rewriter, const ir_value *old) {
+    if (!ir_mapped(rewriter, old)) {
+        VECTOR_EACH (operand, old->op->operands)
+            ir_copy_early(rewriter, *operand);
+        ir_copy_op(rewriter, old->op);
+    }
+    return ir_mapped(rewriter, old);
+}

@@ -56,6 +56,8 @@ void ir_copy_op(ir_rewriter *rewriter, const ir_op *op);
 void ir_fold_op_with(ir_rewriter *rewriter, const ir_op *op, const ir_values *operands);
 // The same without folding.
 ir_op *ir_copy_op_with(ir_rewriter *rewriter, const ir_op *op, const ir_values *operands);
+// Copies a value, and the pure ops that it needs, before their turn.
+ir_value *ir_copy_early(ir_rewriter *rewriter, const ir_value *old);
 // Copies a `for` or `loop` in two steps, so that a pass can remap its arguments in between. The
 // arguments take their types from `operands`.
 ir_op *ir_begin_loop(ir_rewriter *rewriter, const ir_op *op, const ir_values *operands);

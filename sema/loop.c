@@ -157,15 +157,9 @@ static void execute_chunks(sema_state *sema, sema_loop *loop, const ast_node *no
     ir_value *zero = ir_integer(builder, SCALAR_I64, 0);
     sema_chunk *chunk = ARENA_NEW(sema->memory, sema_chunk);
     *chunk = range.kind ? *range.chunk : (sema_chunk){.count = zero, .length = 1};
-    ir_value *skew = ir_build(builder, IR_SKEW, zero->type, NULL, 0,
-                              &(ir_attributes){.high = chunk->length - 1});
-    ir_value *span = ir_binary(builder, SCALAR_ADD, chunk->count, skew);
-    ir_value *chunk_count =
-        ir_select(builder, ir_binary_with(builder, SCALAR_GT, chunk->count, 0),
-                  ir_binary_with(builder, SCALAR_CEIL_DIV, span, chunk->length), zero);
+    ir_value *chunk_count = ir_binary_with(builder, SCALAR_CEIL_DIV, chunk->count, chunk->length);
     ir_value *index = open_chunk_loop(sema, loop, node, chunk_count);
-    chunk->start = ir_binary(builder, SCALAR_SUB,
-                             ir_binary_with(builder, SCALAR_MUL, index, chunk->length), skew);
+    chunk->start = ir_binary_with(builder, SCALAR_MUL, index, chunk->length);
     if (range.kind)
         range = (sema_value){.kind = SEMA_CHUNK, .element = range.element, .chunk = chunk};
     sema_declare(sema, node->parameters, range, "a chunk");

@@ -33,6 +33,8 @@ interval value_range(ir_value *value);
 int64_t value_divisor(ir_value *value);
 // True for a scalar that only the parameters decide, so that the host could compute it.
 bool value_is_uniform(ir_value *value);
+// The same, where the block's indices may take part too.
+bool value_is_fixed_in_block(ir_value *value);
 
 // analysis/linear.c: arithmetic on forms.
 linear linear_constant(int64_t constant);

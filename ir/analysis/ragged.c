@@ -1,7 +1,7 @@
 // Rules out the guards that follow from a kernel's own tests, or from each other.
 #include "ir/analysis/ragged.h"
 
-#include "ir/facts.h"
+#include "ir/variants/facts.h"
 
 enum { ORDINARY_SIZE = 1 << 20, ORDINARY_COUNT = 1 << 24, MOST_TRIED_CONDITIONS = 4 };
 

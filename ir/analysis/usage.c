@@ -3,6 +3,9 @@
 
 #include "ir/analysis/access.h"
 
+// A shorter run down a column wastes most of each sector that it touches.
+enum { LEAST_COLUMN_LANES = 4 };
+
 // The read that an operand of an mma comes from, if nothing but its shape or type changed since.
 static const ir_op *factor_source(const ir_value *factor) {
     while (ir_defined_by(factor, IR_RESHAPE) || ir_defined_by(factor, IR_PERMUTE) ||
@@ -31,6 +34,9 @@ static void note_access(tensor_usage *usage, const access_pattern *pattern, bool
         int64_t bytes = pattern->access.shape.sizes[last->run_axis] * bits / 8;
         bytes = bytes < VECTOR_BYTES ? bytes : VECTOR_BYTES;
         usage->run_bytes = bytes > usage->run_bytes ? bytes : usage->run_bytes;
+        int column = pattern->rank > 1 && !argument->packed_bits ? last[-1].run_axis : -1;
+        usage->has_column_run |=
+            column >= 0 && pattern->access.shape.sizes[column] >= LEAST_COLUMN_LANES;
     }
     usage->is_boxed_factor &= is_factor && !argument->packed_bits && pattern->rank > 1 &&
                               access_is_box(pattern) && last->run_axis >= 0 &&

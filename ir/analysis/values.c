@@ -6,11 +6,13 @@
 // A longer chain of ops ends in an atom, which bounds the stack.
 enum { DEEPEST_CHAIN = 128 };
 
+typedef enum { UNIFORM, VARIES_BY_BLOCK, VARIES_WITHIN_BLOCK } variation;
+
 typedef struct {
     interval range;
     int64_t divisor, constant;
     int count; // of terms; -1 for an atom
-    bool is_uniform;
+    variation variation;
     linear_term terms[];
 } knowledge;
 
@@ -170,6 +172,8 @@ static bounds pair_bounds(const ir_op *op, bounds unknown) {
         if (x.range.low >= 0 || y.range.low >= 0)
             unknown.range = (interval){0, least(x.range.low < 0 ? INT64_MAX : x.range.high,
                                                 y.range.low < 0 ? INT64_MAX : y.range.high)};
+        else if (y.range.low == y.range.high && !(~y.range.low & (~(uint64_t)y.range.low + 1)))
+            unknown.range = (interval){x.range.low & y.range.low, x.range.high & y.range.low};
         unknown.divisor =
             most(power_of_two_in(x.divisor, 1 << 30), power_of_two_in(y.divisor, 1 << 30));
         return unknown;
@@ -232,7 +236,6 @@ static bounds atom_bounds(ir_value *value, bounds unknown) {
     case IR_BLOCK:
         return (bounds){{0, most(1, least(value_range(ir_operand(op, 0)).high, IR_MAX_BLOCKS)) - 1},
                         1};
-    case IR_SKEW: return (bounds){{0, op->attributes.high}, 1};
     case IR_SELECT: return either(bounds_of(ir_operand(op, 1)), bounds_of(ir_operand(op, 2)));
     case IR_RESHAPE:
     case IR_PERMUTE:
@@ -246,16 +249,23 @@ static bounds atom_bounds(ir_value *value, bounds unknown) {
     }
 }
 
-static bool is_uniform(const ir_value *value) {
+static variation variation_of(ir_value *value);
+
+static variation find_variation(const ir_value *value) {
     const ir_op *op = value->op;
     if (!op || value->type->shape.rank)
-        return !op && !value->block->owner;
-    bool uniform =
-        ir_has_trait(op, IR_LANEWISE) || op->code == IR_CONSTANT || op->code == IR_ASSUME;
-    VECTOR_EACH (operand, op->operands)
-        uniform =
-            uniform && !scalar_is_float((*operand)->type->element) && value_is_uniform(*operand);
-    return uniform;
+        return op || value->block->owner ? VARIES_WITHIN_BLOCK : UNIFORM;
+    if (op->code == IR_BLOCK)
+        return VARIES_BY_BLOCK;
+    if (!ir_has_trait(op, IR_LANEWISE) && op->code != IR_CONSTANT && op->code != IR_ASSUME)
+        return VARIES_WITHIN_BLOCK;
+    variation widest = UNIFORM;
+    VECTOR_EACH (operand, op->operands) {
+        variation own = scalar_is_float((*operand)->type->element) ? VARIES_WITHIN_BLOCK
+                                                                   : variation_of(*operand);
+        widest = own > widest ? own : widest;
+    }
+    return widest;
 }
 
 static knowledge *learn(ir_value *value, bool look_inside) {
@@ -283,7 +293,7 @@ static knowledge *learn(ir_value *value, bool look_inside) {
     knowledge *learned =
         arena_allocate(value->block->function->memory, sizeof *learned + term_bytes);
     *learned = (knowledge){known.range, known.divisor, form.constant, is_exact ? form.count : -1,
-                           look_inside && is_uniform(value)};
+                           look_inside ? find_variation(value) : VARIES_WITHIN_BLOCK};
     memcpy(learned->terms, form.terms, term_bytes);
     return learned;
 }
@@ -322,6 +332,14 @@ int64_t value_divisor(ir_value *value) {
     return knowledge_of(value)->divisor;
 }
 
+static variation variation_of(ir_value *value) {
+    return knowledge_of(value)->variation;
+}
+
 bool value_is_uniform(ir_value *value) {
-    return knowledge_of(value)->is_uniform;
+    return variation_of(value) == UNIFORM;
+}
+
+bool value_is_fixed_in_block(ir_value *value) {
+    return variation_of(value) <= VARIES_BY_BLOCK;
 }

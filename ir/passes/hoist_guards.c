@@ -9,23 +9,13 @@ typedef struct {
     map masks; // from an access to the guards that it keeps
 } hoister;
 
-// A uniform value, computed in the header.
-static ir_value *copy_uniform(ir_rewriter *rewriter, ir_value *value) {
-    if (!ir_mapped(rewriter, value)) {
-        VECTOR_EACH (operand, value->op->operands)
-            copy_uniform(rewriter, *operand);
-        ir_copy_op(rewriter, value->op);
-    }
-    return ir_mapped(rewriter, value);
-}
-
 static ir_value *extreme_of_form(ir_rewriter *rewriter, const linear *form, bool largest);
 
 static ir_value *extreme_of_atom(ir_rewriter *rewriter, ir_value *atom, bool largest) {
     ir_builder *builder = &rewriter->builder;
     const ir_op *op = atom->op;
     if (value_is_uniform(atom))
-        return ir_convert(builder, copy_uniform(rewriter, atom), SCALAR_I64, true);
+        return ir_convert(builder, ir_copy_early(rewriter, atom), SCALAR_I64, true);
     if (ir_defined_by(atom, IR_BLOCK))
         return largest ? ir_binary_with(builder, SCALAR_SUB, ir_mapped_operand(rewriter, op, 0), 1)
                        : ir_integer(builder, SCALAR_I64, 0);
@@ -35,7 +25,7 @@ static ir_value *extreme_of_atom(ir_rewriter *rewriter, ir_value *atom, bool lar
     linear form = linear_of(ir_operand(op, 0));
     ir_value *dividend = extreme_of_form(rewriter, &form, largest);
     ir_value *divisor =
-        ir_convert(builder, copy_uniform(rewriter, ir_operand(op, 1)), SCALAR_I64, true);
+        ir_convert(builder, ir_copy_early(rewriter, ir_operand(op, 1)), SCALAR_I64, true);
     return dividend ? ir_binary(builder, ir_scalar_op(op), dividend, divisor) : NULL;
 }
 

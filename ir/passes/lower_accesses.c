@@ -96,16 +96,9 @@ static void lower_access(ir_rewriter *rewriter, const ir_op *op) {
 }
 
 static bool visit(ir_rewriter *rewriter, const ir_op *op) {
-    const planner *self = rewriter->state;
-    if (ir_is_access(op)) {
+    if (ir_is_access(op))
         lower_access(rewriter, op);
-        return true;
-    }
-    if (op->code != IR_FOR || !self->context->options->optimization)
-        return false;
-    ir_values operands = ir_mapped_operands(rewriter, op);
-    ir_copy_op_with(rewriter, op, &operands)->attributes.alias_sets = disjoint_alias_sets(op);
-    return true;
+    return ir_is_access(op);
 }
 
 ir_function *pass_lower_accesses(const ir_function *kernel, pass_context *context) {

@@ -60,14 +60,22 @@ static ir_value *planned_pointers(ir_builder *builder, const access_pattern *pat
         power_of_two_in(value_divisor(start), VECTOR_BYTES) * scalar_bytes(base->type->element);
     alignment = power_of_two_in(alignment, power_of_two_in(value_divisor(base), VECTOR_BYTES));
     ir_value *pointers = ir_assume_divisible(builder, advance(builder, base, start), alignment);
+    // Offsets of one shape are summed first, so that a loop which changes only the start hoists
+    // them.
+    ir_value *pending = ir_integer(builder, SCALAR_I64, 0);
     for (int axis = 0; axis < pattern->rank; axis++) {
-        ir_value *lanes =
-            linear_build(builder, &pattern->axes[axis].lanes, SCALAR_I64, access->shape.rank);
-        ir_value *offsets =
-            ir_binary(builder, SCALAR_MUL, lanes, ir_tensor_stride(access->tensor, axis));
-        if (interval_fits(value_range(offsets), SCALAR_I32))
-            offsets = value_rebuild(builder, offsets, SCALAR_I32);
-        pointers = advance(builder, pointers, offsets);
+        const linear *own = &pattern->axes[axis].lanes;
+        ir_value *lanes = linear_build(builder, own, SCALAR_I64, access->shape.rank);
+        pending = ir_binary(
+            builder, SCALAR_ADD, pending,
+            ir_binary(builder, SCALAR_MUL, lanes, ir_tensor_stride(access->tensor, axis)));
+        if (axis + 1 < pattern->rank &&
+            linear_axes(&pattern->axes[axis + 1].lanes) == linear_axes(own))
+            continue;
+        if (interval_fits(value_range(pending), SCALAR_I32))
+            pending = value_rebuild(builder, pending, SCALAR_I32);
+        pointers = advance(builder, pointers, pending);
+        pending = ir_integer(builder, SCALAR_I64, 0);
     }
     return pointers;
 }

@@ -6,7 +6,6 @@
 
 typedef struct {
     pass_context *context;
-    bool *is_packed_skew; // by value id: it moves the start of a packed access
     packed_tile *origins; // by value id: the words that hold its low bits, if it was read from any
 } packing;
 
@@ -228,8 +227,6 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
         return use_words(rewriter, op, &self->origins[ir_operand(op, 0)->id]);
     if (op->code == IR_TENSOR && op->attributes.tensor->packed_bits)
         ir_map(rewriter, ir_result(op), tensor_of_words(rewriter, op));
-    else if (op->code == IR_SKEW && self->is_packed_skew[ir_result(op)->id])
-        ir_map(rewriter, ir_result(op), ir_constant(&rewriter->builder, ir_result(op)->type, 0));
     else if (is_packed_access(op))
         lower_access(rewriter, op);
     else
@@ -243,16 +240,6 @@ ir_function *pass_lower_packing(const ir_function *kernel, pass_context *context
         has_packed_tensor |= argument->packed_bits != 0;
     if (!has_packed_tensor)
         return NULL;
-    packing self = {context, ARENA_ARRAY(context->memory, bool, kernel->value_count),
-                    ARENA_ARRAY(context->memory, packed_tile, kernel->value_count)};
-    IR_EACH_NESTED_OP (op, &kernel->body) {
-        if (!is_packed_access(op))
-            continue;
-        linear position =
-            linear_of(ir_operand(op, IR_ACCESS_FIRST_AXIS + ir_accessed_argument(op)->packed_axis));
-        for (int i = 0; i < position.count; i++)
-            if (position.terms[i].atom)
-                self.is_packed_skew[position.terms[i].atom->id] = true;
-    }
+    packing self = {context, ARENA_ARRAY(context->memory, packed_tile, kernel->value_count)};
     return ir_rewrite(kernel, visit, &self);
 }

@@ -1,7 +1,7 @@
 // What a variant may assume of a launch. One list gives both the kernel's `assume` ops and the
 // host's tests, so the two cannot disagree.
-#ifndef IR_FACTS_H
-#define IR_FACTS_H
+#ifndef IR_VARIANTS_FACTS_H
+#define IR_VARIANTS_FACTS_H
 
 #include "ir/plan.h"
 #include "ir/rewrite.h"

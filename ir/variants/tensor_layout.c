@@ -1,5 +1,5 @@
 // From a tensor's layout to facts about its pointer, extents and strides.
-#include "ir/tensor_layout.h"
+#include "ir/variants/tensor_layout.h"
 
 #include "ir/analysis/linear.h"
 

@@ -1,10 +1,10 @@
 // A product whose factor is misaligned loses TMA, and runs several times slower. A staged variant
 // first copies each such factor to aligned scratch, and then runs the aligned code.
-#ifndef IR_STAGING_H
-#define IR_STAGING_H
+#ifndef IR_VARIANTS_STAGING_H
+#define IR_VARIANTS_STAGING_H
 
-#include "ir/tensor_layout.h"
-#include "ir/variant.h"
+#include "ir/variants/tensor_layout.h"
+#include "ir/variants/variant.h"
 
 // `code` is the variant named `target`, whose factors lie as `layout`.
 void staging_add_variant(variant_maker *maker, ir_lowered *code, const char *target,

@@ -1,5 +1,5 @@
 // One tile a block.
-#include "ir/box.h"
+#include "ir/variants/box.h"
 
 ir_shape box_matrix_tile(int rank, int64_t rows, int64_t columns) {
     ir_shape tile = {.rank = rank};

@@ -1,8 +1,8 @@
 // Builds the copying kernels, and the variant that chooses on the host which of them run.
-#include "ir/staging.h"
+#include "ir/variants/staging.h"
 
 #include "ir/analysis/access.h"
-#include "ir/box.h"
+#include "ir/variants/box.h"
 
 enum {
     ROW_ALIGNMENT_BYTES = 128, // a cache line, so that no box of TMA's straddles more than it must

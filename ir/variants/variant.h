@@ -1,9 +1,9 @@
 // Putting a variant together from lowered kernels and host values.
-#ifndef IR_VARIANT_H
-#define IR_VARIANT_H
+#ifndef IR_VARIANTS_VARIANT_H
+#define IR_VARIANTS_VARIANT_H
 
-#include "ir/analysis/usage.h"
 #include "ir/pipeline.h"
+#include "ir/variants/tensor_layout.h"
 
 typedef struct {
     ir_plan *plan;
@@ -30,5 +30,22 @@ void variant_add_tests(ir_variant *variant, ir_rewriter *header, const ir_lowere
 // lowered at its first use, under the name KERNEL__`suffix`.
 void variant_add_launch(variant_maker *maker, ir_variant *variant, ir_rewriter *header,
                         ir_lowered *lowered, const char *suffix, ir_value *is_needed);
+
+static inline int variant_argument_count(const variant_maker *maker) {
+    return maker->kernel->signature->arguments.count;
+}
+
+// The kernel with its boxed factors in one layout, the one at index `transposed` turned, and its
+// other tensors in another.
+ir_lowered *variant_describe(variant_maker *maker, tensor_layout factors, int transposed,
+                             tensor_layout others);
+// Adds a variant that is one launch with the caller's own arguments, if it is wanted.
+void variant_add_direct(variant_maker *maker, ir_lowered *lowered, const char *name,
+                        const char *condition);
+
+// The ladders add the variants before the general one, fastest first. Facts about each tensor would
+// multiply, so only a few layouts that real calls have get code of their own.
+void ladder_add_streaming(variant_maker *maker);
+void ladder_add_products(variant_maker *maker);
 
 #endif

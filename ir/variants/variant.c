@@ -1,5 +1,5 @@
 // Binds lowered kernels to the host's values.
-#include "ir/variant.h"
+#include "ir/variants/variant.h"
 
 #include "ir/passes/grid.h"
 
@@ -47,13 +47,18 @@ void variant_add_tests(ir_variant *variant, ir_rewriter *header, const ir_lowere
     VECTOR_PUSH(memory, &variant->tests, variant_has_small_grid(header));
 }
 
-void variant_add_launch(variant_maker *maker, ir_variant *variant, ir_rewriter *header,
-                        ir_lowered *lowered, const char *suffix, ir_value *is_needed) {
+static bool lower_once(variant_maker *maker, ir_lowered *lowered, const char *suffix) {
     const char *name = maker->kernel->name;
     if (!lowered->code)
         ir_lower_kernel(lowered,
                         suffix ? arena_format(maker->memory, "%s__%s", name, suffix) : name,
                         maker->options);
+    return lowered->code;
+}
+
+void variant_add_launch(variant_maker *maker, ir_variant *variant, ir_rewriter *header,
+                        ir_lowered *lowered, const char *suffix, ir_value *is_needed) {
+    lower_once(maker, lowered, suffix);
     ir_builder *host = &maker->host;
     ir_launch launch = {
         .code = lowered->code, .checked = lowered->checked, .remarks = lowered->remarks};
@@ -69,4 +74,30 @@ void variant_add_launch(variant_maker *maker, ir_variant *variant, ir_rewriter *
         blocks = ir_select(host, is_needed, blocks, ir_integer(host, SCALAR_I64, 0));
     grid_for_hardware(host, blocks, &lowered->code->hints, !lowered->is_general, launch.grid);
     VECTOR_PUSH(maker->memory, &variant->launches, launch);
+}
+
+ir_lowered *variant_describe(variant_maker *maker, tensor_layout factors, int transposed,
+                             tensor_layout others) {
+    ir_lowered *lowered = ARENA_NEW(maker->memory, ir_lowered);
+    lowered->kernel = maker->kernel;
+    for (int i = 0; i < variant_argument_count(maker); i++) {
+        const tensor_usage *usage = &maker->usages[i];
+        factors.is_transposed = i == transposed;
+        if (usage->tensor)
+            layout_add_facts(maker->memory, &lowered->facts, usage,
+                             usage->is_boxed_factor ? factors : others);
+    }
+    return lowered;
+}
+
+void variant_add_direct(variant_maker *maker, ir_lowered *lowered, const char *name,
+                        const char *condition) {
+    if (!lowered->is_general &&
+        !(variant_is_wanted(maker, name) && lower_once(maker, lowered, name)))
+        return;
+    ir_variant *variant = variant_add(maker, name, condition);
+    ir_rewriter header = variant_bind(maker, lowered->kernel, &maker->arguments);
+    if (!lowered->is_general)
+        variant_add_tests(variant, &header, lowered);
+    variant_add_launch(maker, variant, &header, lowered, lowered->is_general ? NULL : name, NULL);
 }

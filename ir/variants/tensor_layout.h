@@ -1,9 +1,9 @@
 // The facts that describe how a tensor lies in memory.
-#ifndef IR_TENSOR_LAYOUT_H
-#define IR_TENSOR_LAYOUT_H
+#ifndef IR_VARIANTS_TENSOR_LAYOUT_H
+#define IR_VARIANTS_TENSOR_LAYOUT_H
 
 #include "ir/analysis/usage.h"
-#include "ir/facts.h"
+#include "ir/variants/facts.h"
 
 // Bounds on matrices that leave index arithmetic room in 32 bits.
 enum { LAYOUT_MAX_EXTENT = 1 << 28, LAYOUT_MAX_STRIDE = INT32_MAX };

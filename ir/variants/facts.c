@@ -1,5 +1,5 @@
 // Lists of facts, and their two readings.
-#include "ir/facts.h"
+#include "ir/variants/facts.h"
 
 #include "ir/analysis/guards.h"
 

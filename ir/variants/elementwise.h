@@ -1,7 +1,7 @@
 // Kernels that apply one function to each element of tensors of one shape. Their tiles and grid are
 // no part of their meaning, so the compiler may choose others.
-#ifndef IR_ELEMENTWISE_H
-#define IR_ELEMENTWISE_H
+#ifndef IR_VARIANTS_ELEMENTWISE_H
+#define IR_VARIANTS_ELEMENTWISE_H
 
 #include "ir/kernel.h"
 

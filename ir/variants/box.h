@@ -1,6 +1,6 @@
 // For the kernels that the compiler writes itself, in which each block takes one tile of a tensor.
-#ifndef IR_BOX_H
-#define IR_BOX_H
+#ifndef IR_VARIANTS_BOX_H
+#define IR_VARIANTS_BOX_H
 
 #include "ir/build.h"
 

@@ -1,8 +1,8 @@
 // Rebuilds an element-wise kernel on other tiles.
-#include "ir/elementwise.h"
+#include "ir/variants/elementwise.h"
 
 #include "ir/analysis/linear.h"
-#include "ir/box.h"
+#include "ir/variants/box.h"
 
 // Each block moves this many bytes of its widest tensor when flat, or a square of this side.
 enum { FLAT_TILE_BYTES = 4096, SQUARE_SIDE = 64 };

@@ -1,0 +1,56 @@
+// The variants of a kernel with an mma, whose speed depends on TMA reading its factors.
+#include "ir/analysis/access.h"
+#include "ir/variants/staging.h"
+
+// Each has variants of its own. Any others are staged.
+enum { MOST_TRANSPOSED_FACTORS = 2 };
+
+static bool may_be_transposed(const tensor_usage *usage) {
+    return usage->is_boxed_factor &&
+           !ir_is_constant(
+               ir_tensor_extent(usage->tensor, ir_tensor_argument(usage->tensor)->rank - 1), NULL);
+}
+
+// The factors are aligned, one of them perhaps transposed, and the other tensors lie as `others`.
+static ir_lowered *add_products(variant_maker *maker, tensor_layout factors, tensor_layout others,
+                                const char *name, const char *condition) {
+    ir_lowered *plain = variant_describe(maker, factors, -1, others);
+    variant_add_direct(maker, plain, name, condition);
+    for (int i = variant_argument_count(maker) - 1, added = 0;
+         i >= 0 && added < MOST_TRANSPOSED_FACTORS; i--) {
+        if (!may_be_transposed(&maker->usages[i]))
+            continue;
+        const char *tensor = maker->kernel->signature->arguments.items[i].name;
+        variant_add_direct(maker, variant_describe(maker, factors, i, others),
+                           arena_format(maker->memory, "%s_%s_transposed", name, tensor),
+                           arena_format(maker->memory, "as %s, with %s transposed", name, tensor));
+        added++;
+    }
+    return plain;
+}
+
+static bool may_have_ragged_rows(const variant_maker *maker) {
+    for (int i = 0; i < variant_argument_count(maker); i++) {
+        const tensor_usage *usage = &maker->usages[i];
+        if (usage->run_bytes && !usage->is_boxed_factor &&
+            !ir_is_constant(
+                ir_tensor_extent(usage->tensor, ir_tensor_argument(usage->tensor)->rank - 1), NULL))
+            return true;
+    }
+    return false;
+}
+
+void ladder_add_products(variant_maker *maker) {
+    // TMA clips a ragged row by itself.
+    tensor_layout factors = {.alignment = VECTOR_BYTES,
+                             .may_end_ragged = maker->options->architecture >= 90};
+    ir_lowered *aligned = add_products(maker, factors, (tensor_layout){.alignment = VECTOR_BYTES},
+                                       "aligned", "rows are contiguous, and aligned to 16 bytes");
+    ir_lowered *ragged = NULL;
+    if (may_have_ragged_rows(maker))
+        ragged = add_products(maker, factors, (tensor_layout){0}, "ragged",
+                              "rows are contiguous, and the factors' are aligned to 16 bytes");
+    staging_add_variant(maker, aligned, "aligned", factors);
+    if (ragged)
+        staging_add_variant(maker, ragged, "ragged", factors);
+}
