@@ -17,9 +17,9 @@ fixes a tensor's own layout. Sentinels surround every tensor, and inputs must no
 A call only records a case. When the script ends, each case runs under every configuration
 (replay.builds.CONFIGURATIONS) and layout (replay.cases.LAYOUTS); narrow them with
 Module(..., configurations=) and `layouts=`. A call also takes error="part of the message",
-prints="all the output" and device="sim" or "gpu". Module.program adds a C program, for tensors
-too large to record. refused(source, "text") expects a diagnostic. Sources may include the files
-of kernels/.
+prints="all the output", variant="the one to run" and device="sim" or "gpu". Module.program adds a
+C program, for tensors too large to record. refused(source, "text") expects a diagnostic. Sources
+may include the files of kernels/.
 
 For a GPU, `make gpu-tests` records every value test into build/values. Copy build/ over and run
 `python3 build/values` (see --help). That machine needs gcc, and tileiras unless the same command

@@ -11,7 +11,7 @@ kernels = library(
     "embedding",
     "repack",
     copy="copy<i8, 128, 16, 16>, copy<i8>",
-    copy_rows="copy_rows<bf16, 256>",
+    copy_rows="copy_rows<bf16>",
     transpose="transpose_matrix<f32>",
     embedding="embedding<bf16>",
     embedding_backward="embedding_backward<bf16>",

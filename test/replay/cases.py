@@ -55,6 +55,7 @@ class Case:
     device: str | None = None  # runs on this device alone
     error: str | None = None  # the launch or the synchronisation must fail with this text
     prints: str | None = None
+    variant: str | None = None  # the one that the stub must pick
 
 
 @dataclass

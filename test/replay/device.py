@@ -136,6 +136,8 @@ class Device:
             return None if is_right else f"expected the error {case.error!r}, got {error!r}"
         if error is not None:
             return error
+        if case.variant not in (None, self.last_variant()):
+            return f"ran the variant {self.last_variant()}, not {case.variant}"
         if case.prints is not None and printed != [case.prints]:
             return f"printed {printed[0]!r}, not {case.prints!r}"
         return block.check(self.download(len(block.data)))

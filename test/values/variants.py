@@ -1,0 +1,66 @@
+# RUN: %values %s
+"""Each variant is picked for the layout that it is meant for, and is right on ragged shapes."""
+
+from harness import Module, exact, placed, random
+
+SOURCE = """
+#include "matmul.tile"
+export product = matmul<f16, 32, 32, 32>;
+"""
+kernels = Module(
+    SOURCE
+    + """
+kernel subtract(f16 y[M, N] by [16, 64], const f16 a[M, N] by [16, 64],
+                const f16 b[M, N] by [16, 64]) {
+    store(y, load(a) - load(b));
+}
+kernel less_first(f16 y[M, N] by [1, N], const f16 x[M, N] by [1, N]) {
+    for (auto s : chunks(N, 1024)) store(y[0, s], load(x[0, s]) - load(x[0, 0]));
+}
+""",
+    configurations=["-O3"],
+    layouts=["dlpack"],
+)
+
+
+def rows(tensor, stride, offset=0):
+    return placed(tensor, (stride, 1), offset)
+
+
+def columns(tensor, stride):
+    return placed(tensor, (1, stride))
+
+
+for m in 1, 7, 70:
+    for variant, n, stride, offset in [
+        ("flat", 67, 67, 0),
+        ("aligned", 72, 80, 0),
+        ("aligned8", 68, 76, 4),
+        ("aligned4", 70, 74, 2),
+        ("contiguous", 67, 69, 1),
+    ][2 * (m == 1) :]:
+        a, b = random("f16", 2, m, n)
+        tensors = (rows(tensor, stride, offset) for tensor in (exact(a - b), a, b))
+        kernels.subtract(*tensors, variant=variant)
+    if m > 1:
+        kernels.subtract(exact(a - b), columns(a, 71), columns(b, m), variant="transposed")
+        kernels.subtract(exact(a - b), columns(a, 71), placed(b, (-n, 1)), variant="general")
+
+for n in 1, 5, 1017, 1023, 1025, 2047:
+    x = random("f16", 9, n)
+    kernels.less_first(rows(exact(x - x[:, :1]), 2049), rows(x, 2049), variant="windows")
+
+a, b = random("f16", 37, 45), random("f16", 45, 72)
+for name, n in ("aligned", 72), ("ragged", 67):
+    c = exact(a @ b[:, :n])
+    kernels.product(c, rows(a, 48), rows(b[:, :n], 72), variant=name)
+    kernels.product(c, columns(a, 40), rows(b[:, :n], 72), variant=f"{name}_a_transposed")
+    kernels.product(c, rows(a, 48), columns(b[:, :n], 48), variant=f"{name}_b_transposed")
+
+    # Staging pays only on large products, but a forced variant stages any.
+    variant = f"staged_{name}"
+    staged = Module(SOURCE, configurations=[f"-O3 --variant {variant}"], layouts=["dlpack"])
+    for left in a, rows(a, 48), rows(a, 48, 1), columns(a, 37):
+        staged.product(c, left, rows(b[:, :n], 73), variant=variant)
+    staged.product(c, a, rows(b[:, :n], 72), variant=variant)
+    staged.product(c, a, columns(b[:, :n], 45), variant=variant)
