@@ -1,5 +1,6 @@
-// Follows expect.h, and a definition of TEST as one of these functions.
+// The program that gpu_limits.py runs.
 #include "large.h"
+#include "expect.h"
 
 static void *zeros(size_t bytes) {
     void *pointer;
@@ -16,7 +17,7 @@ static void *fetch(void *pointer, size_t bytes) {
 }
 
 // Past 2^32 elements: on one wide axis, and on two narrow ones, round and ragged.
-void huge_tensors(void) {
+static void huge_tensors(void) {
     for (int64_t columns = 65536; columns <= 65537; columns++) {
         int64_t rows = 65540, count = rows * columns;
         uint8_t *x = zeros(count), *y = zeros(count + 1);
@@ -31,7 +32,7 @@ void huge_tensors(void) {
     }
 }
 
-void huge_grids(void) {
+static void huge_grids(void) {
     const int64_t past = (1 << 24) + 3;
     const int64_t shapes[][3] = {{past, 1, 1},  {1, past, 2},    {1, 1, past},
                                  {2, 65537, 3}, {257, 257, 257}, {1 << 24, 1, 1}};
@@ -56,7 +57,7 @@ static void check_square(float *y, const void *x, int64_t n) {
 }
 
 // A request past the device's size fails cleanly, and launches go on, with scratch if they use it.
-void full_device(void) {
+static void full_device(void) {
     enum { SIZE = 2047 };
     static uint16_t ones[SIZE * SIZE];
     for (int i = 0; i < SIZE * SIZE; i++)
@@ -69,12 +70,15 @@ void full_device(void) {
         check_square(y, x, SIZE);
 }
 
-void failed_assert(void) {
+static void failed_assert(void) {
     SUCCEEDS(positive_launch(NULL, zeros(4), 1));
     FAILS(ctile_sync(NULL), CTILE_ERROR_KERNEL, "an earlier kernel failed");
     FAILS(positive_launch(NULL, (int32_t *)256, 1), CTILE_ERROR_KERNEL, "an earlier kernel failed");
 }
 
 int main(void) {
-    TEST();
+    huge_tensors();
+    huge_grids();
+    full_device();
+    failed_assert(); // last, since it spoils the context
 }
