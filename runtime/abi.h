@@ -234,6 +234,8 @@ typedef struct {
 typedef struct ctile_device {
     const char *name;
     bool is_simulator;
+    /* If not NULL, where every stream's work runs, so that a launch need not call `locate`. */
+    const ctile_place *only_place;
     /* Where the stream's work runs. A thread with no context gets one on device `ordinal`. */
     ctile_status (*locate)(ctile_stream stream, int ordinal, ctile_place *place);
     /* libctile holds a lock round these three. The bytes outlive the module. */

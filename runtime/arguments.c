@@ -6,7 +6,7 @@
 #include "runtime/request.h"
 #include "runtime/types.h"
 
-static int64_t scalar_slot(ctile_type type, ctile_value value) {
+__attribute__((noinline)) static int64_t scalar_slot(ctile_type type, ctile_value value) {
     scalar_type scalar = ctile_types[type].scalar;
     if (scalar == SCALAR_F32) {
         uint32_t bits;
@@ -22,7 +22,8 @@ static bool is_same_type(DLDataType a, DLDataType b) {
     return memcmp(&a, &b, sizeof a) == 0;
 }
 
-static ctile_status refuse_type(const ctile_parameter *parameter, DLDataType given) {
+__attribute__((cold)) static ctile_status refuse_type(const ctile_parameter *parameter,
+                                                      DLDataType given) {
     char name[64];
     snprintf(name, sizeof name, "(DLPack code %d, %d bits, %d lanes)", given.code, given.bits,
              given.lanes);
@@ -50,8 +51,8 @@ static ctile_status check_dlpack(const ctile_parameter *parameter, const DLTenso
     return CTILE_OK;
 }
 
-static ctile_status refuse_extent(const ctile_request *request, const ctile_extent *extent,
-                                  int64_t value) {
+__attribute__((cold)) static ctile_status refuse_extent(const ctile_request *request,
+                                                        const ctile_extent *extent, int64_t value) {
     if (request->is_dlpack && extent->parameter >= 0)
         ctile_fail(CTILE_ERROR_ARGUMENT, "%s has %s = %" PRId64 ", which",
                    request->kernel->parameters[extent->parameter].name, extent->name, value);
@@ -66,16 +67,17 @@ static ctile_status refuse_extent(const ctile_request *request, const ctile_exte
     return CTILE_ERROR_ARGUMENT;
 }
 
-ctile_status ctile_bind_arguments(ctile_request *request) {
+__attribute__((always_inline)) static inline ctile_status bind_arguments(ctile_request *request,
+                                                                         bool is_dlpack) {
     const ctile_kernel *kernel = request->kernel;
     const ctile_value *values = request->values;
     int64_t *slots = request->slots;
-    int count = kernel->parameter_count;
-    for (int i = 0; i < count; i++) {
+    size_t count = kernel->parameter_count;
+    for (size_t i = 0; i < count; i++) {
         const ctile_parameter *parameter = &kernel->parameters[i];
         if (!parameter->rank) {
             slots[i] = scalar_slot(parameter->type, values[i]);
-        } else if (!request->is_dlpack) {
+        } else if (!is_dlpack) {
             slots[i] = (intptr_t)values[i].pointer;
         } else {
             const DLTensor *tensor = values[i].tensor;
@@ -84,9 +86,9 @@ ctile_status ctile_bind_arguments(ctile_request *request) {
             slots[i] = tensor->data ? (int64_t)((uintptr_t)tensor->data + tensor->byte_offset) : 0;
         }
     }
-    for (int i = 0; i < kernel->extent_count; i++) {
+    for (size_t i = 0; i < kernel->extent_count; i++) {
         const ctile_extent *extent = &kernel->extents[i];
-        int64_t value = request->is_dlpack && extent->parameter >= 0
+        int64_t value = is_dlpack && extent->parameter >= 0
                             ? values[extent->parameter].tensor->shape[extent->axis]
                             : values[count + i].integer;
         if (value < 0 || value > extent->limit)
@@ -95,6 +97,11 @@ ctile_status ctile_bind_arguments(ctile_request *request) {
     }
     slots[ctile_first_stride(kernel) + kernel->stride_count] = request->place.sm_count;
     return CTILE_OK;
+}
+
+// Each form gets a copy of the code, with no test for the other.
+ctile_status ctile_bind_arguments(ctile_request *request) {
+    return request->is_dlpack ? bind_arguments(request, true) : bind_arguments(request, false);
 }
 
 static ctile_status check_axis_agreement(const ctile_request *request, int index, int axis) {

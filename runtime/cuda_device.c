@@ -1,5 +1,7 @@
 // The device table for a GPU. Code is loaded as libraries, whose kernels belong to no context, so
 // nothing here remembers a context or a stream.
+#include <pthread.h>
+
 #include "runtime/cuda_driver.h"
 #include "runtime/device.h"
 #include "runtime/error.h"
@@ -22,30 +24,32 @@ static CUresult find_ordinal(CUstream stream, CUcontext context, int *ordinal) {
     return CUDA_ERROR_INVALID_DEVICE;
 }
 
-static ctile_status enter_primary_context(int ordinal) {
-    CUcontext context;
-    CUresult result =
-        ctile_cuda.cuDevicePrimaryCtxRetain(&context, ctile_cuda.gpus[ordinal].handle);
-    return ctile_cuda_check(result ? result : ctile_cuda.cuCtxSetCurrent(context),
-                            "open the GPU's primary context");
-}
-
-static ctile_status locate(ctile_stream stream, int ordinal, ctile_place *place) {
-    if (ordinal < 0 || ordinal >= ctile_cuda.gpu_count)
-        ordinal = 0;
+// Finds the stream's GPU. A thread with no context gets that GPU's primary one.
+__attribute__((noinline)) static CUresult enter(CUstream stream, int *ordinal) {
+    if (*ordinal < 0 || *ordinal >= ctile_cuda.gpu_count)
+        *ordinal = 0;
     CUcontext context;
     CUresult result = ctile_cuda.cuCtxGetCurrent(&context);
     if (!result && ctile_cuda.gpu_count > 1 && (context || has_own_context(stream)))
-        result = find_ordinal(stream, context, &ordinal);
+        result = find_ordinal(stream, context, ordinal);
+    if (result || context)
+        return result;
+    result = ctile_cuda.cuDevicePrimaryCtxRetain(&context, ctile_cuda.gpus[*ordinal].handle);
+    return result ? result : ctile_cuda.cuCtxSetCurrent(context);
+}
+
+static ctile_status locate(ctile_stream stream, int ordinal, ctile_place *place) {
+    CUresult result = enter(stream, &ordinal);
     if (result)
-        return ctile_cuda_fail(result, "find the stream's device");
+        return ctile_cuda_fail(result, "enter the stream's device");
     *place = ctile_cuda.gpus[ordinal].place;
-    return context ? CTILE_OK : enter_primary_context(ordinal);
+    return CTILE_OK;
 }
 
 static ctile_status load(const void *bytes, size_t size, void **module) {
     (void)size;
     CUlibrary library = NULL;
+    enter(NULL, &(int){0});
     CUstreamCaptureMode mode = ctile_cuda_relax_capture();
     CUresult result = ctile_cuda.cuLibraryLoadData(&library, bytes, NULL, NULL, 0, NULL, NULL, 0);
     ctile_cuda_restore_capture(mode);
@@ -64,11 +68,24 @@ static void unload(void *module) {
     ctile_cuda.cuLibraryUnload(module);
 }
 
+static inline CUresult launch_once(const ctile_call *call) {
+    return ctile_cuda.cuLaunchKernel(call->function, call->grid[0], call->grid[1], call->grid[2], 1,
+                                     1, 1, 0, call->stream, call->arguments, NULL);
+}
+
+// With one GPU nothing has asked for the thread's context yet, since that would slow every launch.
 static ctile_status launch(const ctile_call *call) {
-    CUresult result =
-        ctile_cuda.cuLaunchKernel(call->function, call->grid[0], call->grid[1], call->grid[2], 1, 1,
-                                  1, 0, call->stream, call->arguments, NULL);
+    CUresult result = launch_once(call);
+    CUcontext context;
+    if (result && !ctile_cuda.cuCtxGetCurrent(&context) && !context &&
+        !enter(call->stream, &(int){0}))
+        result = launch_once(call);
     return result ? ctile_error_prefix(ctile_cuda_fail(result, "launch"), call->kernel) : CTILE_OK;
+}
+
+static void *take_scratch(ctile_stream stream, int ordinal, size_t bytes, bool *is_owed) {
+    return enter(stream, &ordinal) ? NULL
+                                   : ctile_cuda_take_scratch(stream, ordinal, bytes, is_owed);
 }
 
 static ctile_status allocate(void **pointer, size_t bytes) {
@@ -104,22 +121,31 @@ static ctile_status synchronize(ctile_stream stream) {
     return ctile_cuda_check(ctile_cuda.cuStreamSynchronize(stream), "wait for the stream");
 }
 
+static ctile_device gpu = {
+    .name = "gpu",
+    .locate = locate,
+    .load = load,
+    .find = find,
+    .unload = unload,
+    .launch = launch,
+    .allocate = allocate,
+    .release = release,
+    .upload = upload,
+    .download = download,
+    .fill = fill,
+    .sync = synchronize,
+    .take_scratch = take_scratch,
+    .return_scratch = ctile_cuda_return_scratch,
+};
+
+static void note_only_place(void) {
+    gpu.only_place = ctile_cuda.gpu_count == 1 ? &ctile_cuda.gpus->place : NULL;
+}
+
 const ctile_device *ctile_cuda_device(void) {
-    static const ctile_device device = {
-        .name = "gpu",
-        .locate = locate,
-        .load = load,
-        .find = find,
-        .unload = unload,
-        .launch = launch,
-        .allocate = allocate,
-        .release = release,
-        .upload = upload,
-        .download = download,
-        .fill = fill,
-        .sync = synchronize,
-        .take_scratch = ctile_cuda_take_scratch,
-        .return_scratch = ctile_cuda_return_scratch,
-    };
-    return ctile_cuda_open() ? &device : NULL;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!ctile_cuda_open())
+        return NULL;
+    pthread_once(&once, note_only_place);
+    return &gpu;
 }

@@ -39,7 +39,11 @@ ctile_status ctile_cuda_fail(CUresult result, const char *action) {
     describe(result, cause, sizeof cause);
     ctile_status status = status_of(result);
     if (status == CTILE_ERROR_KERNEL)
-        return ctile_fail(status, "an earlier kernel failed: %s", cause);
+        return ctile_fail(
+            status, "an earlier kernel failed: %s%s", cause,
+            result == CUDA_ERROR_LAUNCH_FAILED
+                ? "; a failed assert ends this way, and CTILE_DEVICE=sim finds its line"
+                : "");
     return ctile_fail(status, "cannot %s: %s", action, cause);
 }
 

@@ -9,7 +9,13 @@ const ctile_device *ctile_current_device(void);
 const ctile_device *ctile_cuda_device(void);
 const ctile_device *ctile_simulator_device(void);
 
+ctile_status ctile_load(const ctile_device *device, ctile_entry *entry, void **function);
+
 // Gives the entry's function, which is loaded on first use.
-ctile_status ctile_resolve(const ctile_device *device, ctile_entry *entry, void **function);
+static inline ctile_status ctile_resolve(const ctile_device *device, ctile_entry *entry,
+                                         void **function) {
+    *function = __atomic_load_n(&entry->function, __ATOMIC_ACQUIRE);
+    return *function ? CTILE_OK : ctile_load(device, entry, function);
+}
 
 #endif

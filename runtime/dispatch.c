@@ -66,8 +66,12 @@ static ctile_status choose(ctile_request *request) {
     request->device = ctile_current_device();
     if (!request->device)
         return CTILE_ERROR_NO_DEVICE;
-    ctile_status status =
-        request->device->locate(request->stream, preferred_ordinal(request), &request->place);
+    ctile_status status = CTILE_OK;
+    if (request->device->only_place)
+        request->place = *request->device->only_place;
+    else
+        status =
+            request->device->locate(request->stream, preferred_ordinal(request), &request->place);
     if (status)
         return status;
     const ctile_target *target = find_target(request);

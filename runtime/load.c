@@ -19,10 +19,7 @@ static ctile_status load_entry(const ctile_device *device, ctile_entry *entry, v
     return status;
 }
 
-ctile_status ctile_resolve(const ctile_device *device, ctile_entry *entry, void **function) {
-    *function = __atomic_load_n(&entry->function, __ATOMIC_ACQUIRE);
-    if (*function)
-        return CTILE_OK;
+ctile_status ctile_load(const ctile_device *device, ctile_entry *entry, void **function) {
     pthread_mutex_lock(&lock);
     *function = entry->function;
     ctile_status status = *function ? CTILE_OK : load_entry(device, entry, function);

@@ -50,7 +50,7 @@ static inline int64_t divide(uint64_t a, uint64_t b) {
     return (int64_t)(b & (b - 1) ? a / b : a >> __builtin_ctzll(b));
 }
 
-const ctile_step *ctile_evaluate(const ctile_step *step, int64_t *slots) {
+const ctile_step *ctile_run_steps(const ctile_step *step, int64_t *slots) {
     for (; step->code != CTILE_STEP_END; step++) {
         int64_t a = slots[step->a], b = slots[step->b], *result = &slots[step->result];
         bool goes_on = true;

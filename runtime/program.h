@@ -4,13 +4,17 @@
 
 #include "runtime/abi.h"
 
+const ctile_step *ctile_run_steps(const ctile_step *step, int64_t *slots);
+
 // NULL if the program ran to its end; else the test that failed, or the step that overflowed.
-const ctile_step *ctile_evaluate(const ctile_step *step, int64_t *slots);
+static inline const ctile_step *ctile_evaluate(const ctile_step *steps, int64_t *slots) {
+    return steps->code == CTILE_STEP_END ? NULL : ctile_run_steps(steps, slots);
+}
 
 static inline bool ctile_bounds_hold(const ctile_bound *bounds, int count, const int64_t *slots) {
-    for (int i = 0; i < count; i++) {
-        int64_t value = slots[bounds[i].slot];
-        if (value < bounds[i].low || value > bounds[i].high || value & bounds[i].mask)
+    for (; count > 0; count--, bounds++) {
+        int64_t value = slots[bounds->slot];
+        if (value < bounds->low || value > bounds->high || (uint32_t)value & bounds->mask)
             return false;
     }
     return true;

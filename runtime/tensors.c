@@ -76,7 +76,6 @@ static inline void add_axis(layout *total, int64_t size, int64_t stride) {
 
 static inline ctile_status bind_strides(const ctile_request *request, const ctile_parameter *tensor,
                                         const DLTensor *given, layout *total) {
-    // Read once, since any store to a slot might change them for all that the compiler knows.
     const int64_t *given_strides = given ? given->strides : NULL;
     const uint16_t *shape = ctile_shape_slots(request, tensor);
     int64_t *slots = request->slots, *strides = slots + tensor->strides;
@@ -141,10 +140,14 @@ __attribute__((noinline)) static ctile_status check_repeats(const ctile_request 
     return CTILE_ERROR_ARGUMENT;
 }
 
-static inline ctile_status bind_tensor(const ctile_request *request, int index, footprint *bytes) {
+__attribute__((noinline)) static ctile_status bind_tensor(const ctile_request *request, int index,
+                                                          footprint *bytes) {
     const ctile_parameter *tensor = &request->kernel->parameters[index];
     const DLTensor *given = request->is_dlpack ? request->values[index].tensor : NULL;
     layout total = {0};
+    *bytes = (footprint){0};
+    if (!tensor->rank)
+        return CTILE_OK;
     if (bind_strides(request, tensor, given, &total))
         return CTILE_ERROR_ARGUMENT;
     if (total.is_empty) {
@@ -180,11 +183,13 @@ static bool is_same_tensor(const ctile_request *request, int first, int second) 
     return is_same;
 }
 
-// For a writable tensor and another whose footprints meet.
+// For two tensors whose footprints meet.
 __attribute__((noinline)) static ctile_status check_pair(const ctile_request *request, int output,
                                                          int other) {
     const ctile_parameter *a = &request->kernel->parameters[output];
     const ctile_parameter *b = &request->kernel->parameters[other];
+    if (!a->is_writable)
+        return b->is_writable ? check_pair(request, other, output) : CTILE_OK;
     bool may_alias = !b->is_writable && a->alias_class == b->alias_class;
     if (may_alias && is_same_tensor(request, output, other))
         return CTILE_OK;
@@ -201,22 +206,57 @@ __attribute__((noinline)) static ctile_status check_pair(const ctile_request *re
     return CTILE_ERROR_ARGUMENT;
 }
 
-ctile_status ctile_bind_tensors(ctile_request *request) {
-    const ctile_parameter *parameters = request->kernel->parameters;
-    int count = request->kernel->parameter_count;
-    footprint bytes[count + 1];
-    for (int i = 0; i < count; i++) {
-        bytes[i] = (footprint){0};
-        if (parameters[i].rank && bind_tensor(request, i, &bytes[i]))
-            return CTILE_ERROR_ARGUMENT;
-    }
-    for (int output = 0; output < count; output++) {
-        if (!parameters[output].is_writable)
+// The common call, in a third of the time: valid and dense tensors on the stream's GPU, none packed
+// or empty. It does what bind_tensor would do for each, and gives false for any other call.
+__attribute__((always_inline)) static inline bool
+bind_plain_tensors(const ctile_request *request, bool is_dlpack, footprint *bytes) {
+    const ctile_kernel *kernel = request->kernel;
+    const ctile_parameter *tensor = kernel->parameters;
+    const uint16_t *shape = request->alternative->shapes;
+    int64_t *slots = request->slots, *strides = slots + ctile_first_stride(kernel);
+    uint64_t limit = kernel->max_extent;
+    for (size_t i = 0, count = kernel->parameter_count; i < count; i++, tensor++) {
+        size_t rank = tensor->rank;
+        if (!rank) {
+            bytes[i] = (footprint){0};
             continue;
-        for (int other = 0; other < count; other++)
-            if (other != output && bytes[output].begin < bytes[other].end &&
-                bytes[other].begin < bytes[output].end && check_pair(request, output, other))
-                return CTILE_ERROR_ARGUMENT;
+        }
+        const DLTensor *given = request->values[i].tensor;
+        int64_t elements = 1;
+        for (size_t axis = rank; axis-- > 0;) {
+            int64_t extent = slots[shape[axis]];
+            if (is_dlpack && (given->shape[axis] != extent ||
+                              (given->strides && given->strides[axis] != elements && extent > 1)))
+                return false;
+            strides[axis] = elements;
+            if ((uint64_t)extent - 1 >= limit ||
+                __builtin_mul_overflow(elements, extent, &elements))
+                return false;
+        }
+        uintptr_t begin = slots[i], size = ctile_types[tensor->type].bytes;
+        if (tensor->packed_bits || elements > MAX_SPAN || slots[i] <= 0 || begin & (size - 1) ||
+            (is_dlpack && (given->device.device_type != kDLCUDA ||
+                           given->device.device_id != request->place.ordinal)))
+            return false;
+        bytes[i] = (footprint){begin, begin + elements * size};
+        shape += rank;
+        strides += rank;
     }
+    return true;
+}
+
+ctile_status ctile_bind_tensors(ctile_request *request) {
+    size_t count = request->kernel->parameter_count;
+    footprint bytes[count + 1];
+    bool is_plain = request->is_dlpack ? bind_plain_tensors(request, true, bytes)
+                                       : bind_plain_tensors(request, false, bytes);
+    for (size_t i = 0; !is_plain && i < count; i++)
+        if (bind_tensor(request, i, &bytes[i]))
+            return CTILE_ERROR_ARGUMENT;
+    for (const footprint *later = bytes + 1; later < bytes + count; later++)
+        for (const footprint *earlier = bytes; earlier < later; earlier++)
+            if (earlier->begin < later->end && later->begin < earlier->end &&
+                check_pair(request, earlier - bytes, later - bytes))
+                return CTILE_ERROR_ARGUMENT;
     return CTILE_OK;
 }

@@ -49,17 +49,17 @@ static ctile_status launch_stage(const ctile_request *request, const ctile_varia
     const ctile_device *device = request->device;
     int64_t *slots = request->slots;
     void *arguments[stage->argument_count + 1];
-    ctile_call call = {.kernel = request->kernel->name,
-                       .stream = request->stream,
-                       .argument_count = stage->argument_count,
-                       .arguments = arguments};
-    for (int axis = 0; axis < 3; axis++) {
-        call.grid[axis] = (uint32_t)slots[stage->grid[axis]];
-        if (!call.grid[axis])
-            return CTILE_OK;
-    }
-    for (int i = 0; i < stage->argument_count; i++)
-        arguments[i] = &slots[stage->arguments[i]];
+    ctile_call call = {
+        .kernel = request->kernel->name,
+        .stream = request->stream,
+        .grid = {slots[stage->grid[0]], slots[stage->grid[1]], slots[stage->grid[2]]},
+        .argument_count = stage->argument_count,
+        .arguments = arguments};
+    if (!call.grid[0] || !call.grid[1] || !call.grid[2])
+        return CTILE_OK;
+    const uint16_t *sources = stage->arguments;
+    for (size_t i = 0, count = stage->argument_count; i < count; i++)
+        arguments[i] = &slots[sources[i]];
     ctile_status status = ctile_resolve(
         device, device->is_simulator ? &stage->checked : &stage->code, &call.function);
     if (status)
@@ -77,8 +77,8 @@ static ctile_status launch_stages(const ctile_request *request, const ctile_vari
 }
 
 // Takes one block, and points the variant's scratch slots into it.
-static void *take_scratch(const ctile_request *request, const ctile_variant *variant,
-                          bool *is_owed) {
+__attribute__((noinline)) static void *take_scratch(const ctile_request *request,
+                                                    const ctile_variant *variant, bool *is_owed) {
     int64_t *slots = request->slots, total = 0;
     for (int i = 0; i < variant->scratch_count; i++) {
         int64_t bytes = slots[variant->scratch[i].bytes];

@@ -9,18 +9,25 @@ static void launches(void) {
     mock.load_result = CUDA_SUCCESS;
     SUCCEEDS(staged_launch(NULL, 1));
 
-    // With one GPU, a launch asks the driver only for the thread's context.
+    // With one GPU, a launch is one call of the driver, unless the thread has no context.
     int calls = mock_call_count();
     SUCCEEDS(staged_launch(NULL, 1));
-    EXPECT(mock_call_count() - calls == 2);
+    EXPECT(mock_call_count() - calls == 1);
+    for (int n = 1; n <= 2; n++) {
+        cuCtxSetCurrent(NULL);
+        SUCCEEDS(staged_launch(NULL, n));
+        EXPECT(ran(n == 1 ? "general" : "fast"));
+    }
 
     SUCCEEDS(staged_launch(NULL, 0));
-    EXPECT(mock_launch_count() == 2 && !*ctile_last_variant());
+    EXPECT(mock_launch_count() == 4 && !*ctile_last_variant());
 
     mock.launch_result = mock.sync_result = CUDA_ERROR_ASSERT;
     FAILS(ctile_sync(NULL), CTILE_ERROR_KERNEL,
           "ctile_sync: an earlier kernel failed: device-side assert triggered (CUDA_ERROR_ASSERT)");
     FAILS(staged_launch(NULL, 1), CTILE_ERROR_KERNEL, "staged: an earlier kernel failed");
+    mock.sync_result = CUDA_ERROR_LAUNCH_FAILED;
+    FAILS(ctile_sync(NULL), CTILE_ERROR_KERNEL, "a failed assert ends this way");
     mock.launch_result = mock.sync_result = CUDA_SUCCESS;
 
     staged.abi_version++;
