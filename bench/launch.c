@@ -1,5 +1,6 @@
-// The host's time for one launch through a stub, beside a bare cuLaunchKernel of the same kernel.
-// Batches are short enough never to fill the driver's queue, and the ways of launching take turns.
+// The host's time for one launch through a stub, beside a bare cuLaunchKernel of its general
+// variant. Batches are short enough never to fill the driver's queue, and the ways of launching
+// take turns.
 #include <cuda.h>
 #include <dlfcn.h>
 #include <stdio.h>
@@ -13,6 +14,9 @@ enum { BATCH = 200, ROUNDS = 301, LENGTH = 1024 };
 #define DRIVER(name) ((__typeof__(name) *)dlsym(driver, #name))
 
 static __typeof__(cuLaunchKernel) *launch_kernel;
+static __typeof__(cuCtxGetCurrent) *thread_context;
+static __typeof__(cuStreamGetCtx) *stream_context;
+static __typeof__(cuCtxGetDevice_v2) *context_device;
 static CUkernel kernel;
 static CUfunction function;
 static CUstream stream;
@@ -40,6 +44,14 @@ static int bare_kernel(void) {
 
 static int bare_function(void) {
     return launch_bare(function);
+}
+
+// What libctile asks the driver as well when several GPUs are visible.
+static int find_device(void) {
+    CUcontext context;
+    CUdevice device;
+    return thread_context(&context) || stream_context(stream, &context) ||
+           context_device(&device, context);
 }
 
 static int dense(void) {
@@ -89,6 +101,9 @@ static void prepare(const char *cubin) {
     check(DRIVER(cuLibraryGetKernel)(&kernel, library, "add"), "cuLibraryGetKernel");
     check(DRIVER(cuKernelGetFunction)(&function, kernel), "cuKernelGetFunction");
     launch_kernel = DRIVER(cuLaunchKernel);
+    thread_context = DRIVER(cuCtxGetCurrent);
+    stream_context = DRIVER(cuStreamGetCtx);
+    context_device = DRIVER(cuCtxGetDevice_v2);
 }
 
 int main(int count, char **words) {
@@ -100,7 +115,8 @@ int main(int count, char **words) {
                 {.label = "cuLaunchKernel of a CUkernel", bare_kernel},
                 {.label = "add_launch", dense},
                 {.label = "add_launch, ragged and misaligned", ragged},
-                {.label = "add_launch_dl", dlpack}};
+                {.label = "add_launch_dl", dlpack},
+                {.label = "finding the device, with several GPUs", find_device}};
     size_t way_count = sizeof ways / sizeof *ways;
     if (count != 2) {
         fprintf(stderr, "usage: %s launch.cubin\n", words[0]);
