@@ -18,8 +18,8 @@ lint-shell:
 lint-tidy: all
 	mkdir -p $(BUILD)/lint
 	for source in $$(git ls-files 'bench/*.tile' 'examples/*.tile' 'test/*/Inputs/*.tile'); do \
-	    name=$$(basename $$source .tile); \
-	    ! git grep -qF "#include \"$$name.h\"" -- "$${source%/*/*}/*.[ch]" bench/'*.c' || \
+	    name=$$(basename $$source .tile) folder=$$(dirname $$source); \
+	    ! git grep -qF "#include \"$$name.h\"" -- "$${folder%/Inputs}/*.[ch]" || \
 	        $(BUILD)/bin/ctilec $$source --arch sim -O0 -o $(BUILD)/lint/$$name.c || exit; done
 	$(MAKE) --no-print-directory $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
