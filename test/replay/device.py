@@ -21,6 +21,10 @@ SCALARS: dict[str, Any] = {
 DLPACK_CPU, DLPACK_CUDA = 1, 2
 
 
+class DeviceError(Exception):
+    pass
+
+
 class DLTensor(c.Structure):
     _fields_ = (
         ("data", c.c_void_p),
@@ -66,7 +70,7 @@ class Device:
 
     def must(self, status: int) -> None:
         if status:
-            raise RuntimeError(self.error(status))
+            raise DeviceError(self.error(status))
 
     def last_variant(self) -> str:
         return self.runtime.ctile_last_variant().decode()

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from .builds import Build, Tools
 from .cases import Case, Tensor
-from .device import Device
+from .device import Device, DeviceError
 
 SECONDS_PER_LAUNCH = {"gpu": 20, "sim": 120}
 SECONDS_PER_PROGRAM = 120
@@ -60,7 +60,10 @@ def serve(connection: Connection, jobs: list[Job], tools: Tools, device_name: st
         index, done = connection.recv()
         stub = ctypes.CDLL(str(jobs[index].build.file(".so")))
         for case, layout in jobs[index].launches[done:]:
-            fault = device.run(stub, case, layout)
+            try:
+                fault = device.run(stub, case, layout)
+            except DeviceError as error:
+                fault = str(error)
             is_poisoned = (fault is not None or case.error is not None) and device.is_poisoned()
             connection.send(Answer(fault, is_poisoned, device.last_variant()))
             if is_poisoned:
