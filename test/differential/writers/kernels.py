@@ -58,7 +58,8 @@ def composed(draft: Draft) -> None:
     target = (
         access(draft, view, shape, True) if draft.chance(0.4) else in_step(draft, view, steps, 0)
     )
-    control.store(draft, target, load(draft, access(draft, source.view(), shape)))
+    value = load(draft, access(draft, source.view(), shape), needs_pad=draft.chance(0.5))
+    control.store(draft, target, value)
 
 
 def arithmetic(draft: Draft) -> None:

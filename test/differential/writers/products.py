@@ -20,17 +20,20 @@ def add_factor(
 ) -> tuple[Tensor, bool]:
     is_turned = draft.chance(0.25)
     return add_tensor(
-        draft, batch + axes[:: -1 if is_turned else 1], type=type, packs=0.1
+        draft, batch + axes[:: -1 if is_turned else 1], type=type, packs=0.15
     ), is_turned
 
 
 def scaled(draft: Draft, view: View, scales: View) -> View:
     """Quantised weights: a group of neighbours shares one scale."""
-    box = [axis._replace(bound=constant(100)) for axis in coordinates(draft, (1, 1))]
+    box = [
+        axis._replace(bound=constant(draft.pick((100, 21)))) for axis in coordinates(draft, (1, 1))
+    ]
     at = [axis.value for axis in box]
     group, axis = draft.pick((8, 4, 16, 32, 6)), draft.below(2)
     shared = [binary("/", i, group) if axis == own else i for own, i in enumerate(at)]
     weight = binary("%", accesses.element(view, at), 4) * accesses.element(scales, shared)
+    weight += draft.pick((0, 0, 0, 1))
     return draft.declare_view(views.procedure(box, weight), box)
 
 
@@ -46,7 +49,8 @@ def factor(
         lanes = access(draft, view, shape[::order])
     else:
         lanes = in_step(draft, view, steps[::order], oddness)
-    x = accesses.load(lanes, constant(draft.chance(oddness), numbers.loaded(view.type)))
+    pad = constant(1, numbers.loaded(view.type)) if draft.chance(oddness) else None
+    x = accesses.load(lanes, pad)
     return cast(values.permute(x, [1, 0]) if turns_tile else x, type)
 
 
@@ -68,11 +72,22 @@ def position_mask(draft: Draft, shape: Shape, row: Value, trip: Value, length: V
     return draft.pick(tests)
 
 
+@prunable
+def batch_index(draft: Draft, count: Extent) -> Value:
+    """Neighbouring blocks may share a matrix, as heads of attention share their keys."""
+    own, scalar = draft.kernel.block_index(0), binary("&", draft.kernel.scalars[0], 3)
+    if not draft.chance(0.6):
+        return own
+    group = draft.pick((scalar, binary("/", count.value, scalar), scalar + 1))
+    dividend = draft.pick((own, own + 1, own * 2, binary("-", count.value, own)))
+    return binary(draft.pick(("/", "/", "cdiv")), dividend, group) + draft.pick((0, 0, 1, -1))
+
+
 def product(draft: Draft) -> None:
     """Sums of products along an axis, with an epilogue."""
     m, n, k = draft.pick(((16, 16, 16), (16, 16, 16), (16, 32, 16), (32, 16, 8), (4, 8, 4)))
     type, oddness = draft.pick(("f16", "bf16", *TOTALS)), draft.pick((0, 0, 0.1, 0.4))
-    batch = [extent(draft, 1, 2)] if draft.chance(0.2) else []
+    batch = [extent(draft, 1, 3)] if draft.chance(0.3) else []
     rows, columns, depth = extent(draft, m, 2), extent(draft, n, 2), extent(draft, k, 3)
     pieces: Pieces = [*[1] * len(batch), m, n]
     output = add_tensor(draft, [*batch, rows, columns], pieces, True, packs=0)
@@ -85,7 +100,7 @@ def product(draft: Draft) -> None:
     block = draft.kernel.block_index
 
     def matrix(tensor: Tensor) -> View:
-        lead = [literal(0) if tensor.pieces else block(0)] * len(batch)
+        lead = [literal(0) if tensor.pieces else batch_index(draft, count) for count in batch]
         view = views.subscript(tensor.view(), [*lead, None, None]) if batch else tensor.view()
         is_scaled = scales and tensor.packed_axis is not None and draft.chance(0.6)
         return scaled(draft, view, scales.view()) if scales and is_scaled else view

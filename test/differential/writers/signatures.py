@@ -84,6 +84,7 @@ def add_hints(draft: Draft) -> None:
         f"swizzle({draft.pick((2, 3, 4, 8))})": 0.25,
         f"reverse({draft.below(len(draft.kernel.grid))})": 0.15,
         "persistent": 0.15,
+        "fast_math": 0.1,
     }
     draft.kernel.attributes = [hint for hint, odds in hints.items() if draft.chance(odds)]
 

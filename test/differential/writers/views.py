@@ -22,9 +22,9 @@ def pad(draft: Draft, type: str) -> Value:
     return constant(draft.pick((1, 3, -1)), type)
 
 
-def load(draft: Draft, access: Access) -> Value:
+def load(draft: Draft, access: Access, needs_pad: bool = True) -> Value:
     """The padding check accepts any use of a load that names its pad."""
-    value = accesses.load(access, pad(draft, access.type))
+    value = accesses.load(access, pad(draft, access.type) if needs_pad else None)
     return values.cast(value, "f32") if value.type in numbers.STORAGE_FLOATS else value
 
 
@@ -68,16 +68,29 @@ def any_index(draft: Draft, axes: Sequence[Value], own: Value) -> Value:
     return index(draft, 2, axes)
 
 
+def computed(draft: Draft, view: View, indices: list[Value], axes: list[Value]) -> Value:
+    """The body of a procedural view, which is often zero wherever its reads are outside."""
+    x = accesses.element(view, indices)
+    match draft.below(3):
+        case 0:
+            return x * 2
+        case 1:
+            groups = [binary("/", i, draft.pick((1, 4, 8))) for i in indices]
+            return binary(draft.pick(("+", "max")), x, accesses.element(view, groups))
+    return x + values.cast(index(draft, 1, axes), "i8")
+
+
 def project(draft: Draft, view: View, shape: Sequence[int], writes: bool) -> View:
     box, rank = coordinates(draft, shape), len(view.shape)
     axes = [axis.value for axis in box]
-    if writes or (len(axes) <= rank and draft.chance(0.3)):
+    if len(axes) == rank and draft.chance(0.25):
+        indices = axes
+    elif writes or (len(axes) <= rank and draft.chance(0.3)):
         indices = one_to_one(draft, axes, rank)
     else:
         indices = [any_index(draft, axes, axes[max(i, -len(axes))]) for i in range(-rank, 0)]
-    if not writes and view.type not in numbers.STORAGE_FLOATS and draft.chance(0.25):
-        offset = values.cast(index(draft, 1, axes), "i8")
-        body = views.procedure(box, accesses.element(view, indices) + offset)
+    if not writes and view.type not in numbers.STORAGE_FLOATS and draft.chance(0.35):
+        body = views.procedure(box, computed(draft, view, indices, axes))
     else:
         body = views.projection(box, view, indices)
         body.is_writable = writes
@@ -96,7 +109,7 @@ def partition(draft: Draft, view: View, sizes: Sequence[int], writes: bool) -> V
 def stage(draft: Draft, view: View, shape: Shape, writes: bool) -> View:
     rank = len(view.shape)
     wanted = ((2,) * rank + shape)[-rank:]
-    match draft.weighted({"none": 1, "slice": 4, "tile": 2, "turn": 2, "clamp": 2, "project": 3}):
+    match draft.weighted({"none": 1, "slice": 4, "tile": 2, "turn": 2, "clamp": 2, "project": 4}):
         case "slice":
             slices = [Slice(position(draft, n), size(draft, n)) for n in wanted]
             view = views.subscript(view, [s if draft.chance(0.7) else None for s in slices])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ..model import accesses, views
+from ..model import accesses, numbers, values, views
 from ..model.accesses import Access
 from ..model.kernel import Extent, Pieces, Tensor
 from ..model.values import Value, binary, cast, constant, literal
@@ -97,7 +97,20 @@ def in_step(
         view = views.tile_of(view, shape, shape, [step.trip or literal(0) for step in steps])
     access = accesses.all_of(view)
     access.is_unchecked = not view.has_clamp and draft.chance(0.015)
-    return masked(draft, access) if draft.chance(oddness / 4) else access
+    return (
+        masked(draft, access)
+        if draft.chance(oddness / (1 if view.type in numbers.FIELDS else 4))
+        else access
+    )
+
+
+def read_in_step(draft: Draft, view: View, steps: list[Step], oddness: float) -> Value:
+    if len(steps) == 2 and draft.chance(0.08):
+        turned = in_step(draft, views.permute(view, [1, 0]), steps[::-1], oddness)
+        return values.permute(load(draft, turned), [1, 0])
+    x = load(draft, in_step(draft, view, steps, oddness))
+    is_field = view.type in numbers.FIELDS
+    return cast(x, draft.pick(numbers.FLOATS)) if is_field and draft.chance(0.2) else x
 
 
 def add_alike(draft: Draft, extents: list[Extent], pieces: Pieces, packs: float) -> list[Tensor]:
@@ -144,7 +157,7 @@ def stream(draft: Draft, packs: float = 0.05) -> None:
     def visit(steps: list[Step]) -> None:
         def read() -> Value:
             if not draft.chance(oddness):
-                return load(draft, in_step(draft, draft.pick(sources), steps, oddness))
+                return read_in_step(draft, draft.pick(sources), steps, oddness)
             if line and draft.chance(0.5):
                 return load(draft, in_step(draft, line.view(), steps[-1:], oddness))
             if draft.chance(0.5):
