@@ -57,24 +57,22 @@ void sema_branch_switch(sema_state *sema, sema_branch *branch) {
     branch->arms[1] = sema->builder.block;
 }
 
-static bool is_made_in_arm(const sema_branch *branch, const ir_value *value) {
-    return branch->op && value->block->owner == branch->op;
-}
-
 // The value as seen after the branch, if it needs no result of the `if` to get there.
 static ir_value *outside(sema_state *sema, const sema_branch *branch, ir_value *value) {
     uint64_t bits;
-    if (!is_made_in_arm(branch, value))
+    if (value->block->owner != branch->op)
         return value;
     return ir_is_constant(value, &bits) ? ir_constant(&sema->builder, value->type, bits) : NULL;
 }
 
 static ir_value *join(sema_state *sema, const sema_branch *branch, ir_value *const *arms,
                       ir_values *yields) {
+    if (!branch->op)
+        return ir_select(&sema->builder, branch->condition, arms[0], arms[1]);
     bool is_live[] = {!ir_is_terminated(branch->arms[0]), !ir_is_terminated(branch->arms[1])};
     ir_value *first = outside(sema, branch, arms[!is_live[0]]);
     ir_value *second = outside(sema, branch, arms[is_live[1]]);
-    if (first && second && (first == second || !branch->op || first->type->shape.rank == 0))
+    if (first && second && (first == second || first->type->shape.rank == 0))
         return first == second ? first
                                : ir_select(&sema->builder, branch->condition, first, second);
     for (int arm = 0; arm < 2; arm++)

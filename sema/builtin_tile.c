@@ -58,7 +58,7 @@ static bool read_order(sema_state *sema, const sema_call *call, int rank, int8_t
 
 static sema_value build_permute(sema_state *sema, const sema_call *call) {
     sema_value subject = call->arguments[0];
-    int8_t order[IR_MAX_RANK];
+    int8_t order[IR_MAX_RANK] = {0};
     if (subject.kind == SEMA_NUMBER && !sema->mode.flat)
         return read_order(sema, call, sema_shape(subject)->rank, order)
                    ? sema_number_of(subject.element, ir_permute(&sema->builder, subject.ir, order),

@@ -8,6 +8,7 @@ typedef struct {
     source_span span;
     sema_variable *generics;
     sema_variable **arguments;
+    int count;
 } helper_call;
 
 static bool check_helper_call(sema_state *sema, const ast_node *helper, int count,
@@ -43,9 +44,9 @@ static void deduce(const helper_call *call, const ast_node *use, sema_value valu
 // A parameter `T[M, N] t` gives T, M and N, unless the call did.
 static void deduce_generics(sema_state *sema, const helper_call *call) {
     static const ir_shape scalar = {0};
-    sema_variable *const *argument = call->arguments;
-    AST_EACH (parameter, call->helper->parameters) {
-        sema_value value = (*argument++)->value;
+    const ast_node *parameter = call->helper->parameters;
+    for (int i = 0; i < call->count; i++, parameter = parameter->next) {
+        sema_value value = call->arguments[i]->value;
         if (value.kind != SEMA_NUMBER)
             continue;
         deduce(call, parameter->type,
@@ -92,9 +93,9 @@ static sema_value inline_helper(sema_state *sema, const helper_call *call) {
     const char *initialising = sema->initialising;
     sema->initialising = NULL;
     bool is_valid = sema_declare_generics(sema, helper, call->generics, call->span);
-    sema_variable *const *argument = call->arguments;
-    AST_EACH (parameter, helper->parameters)
-        is_valid = is_valid && bind_parameter(sema, parameter, *argument++);
+    const ast_node *parameter = helper->parameters;
+    for (int i = 0; is_valid && i < call->count; i++, parameter = parameter->next)
+        is_valid = bind_parameter(sema, parameter, call->arguments[i]);
     sema_value result = is_valid ? sema_execute_body(sema) : SEMA_FAILED;
     sema->initialising = initialising;
     sema_close_frame(sema);
@@ -112,7 +113,7 @@ static sema_variable *evaluate_argument(sema_state *sema, const ast_node *argume
 
 static sema_value call_helper(sema_state *sema, const ast_node *helper, const ast_node *node,
                               int count) {
-    sema_variable *arguments[count + 1], generics[ast_count(helper->generics) + 1];
+    sema_variable *arguments[SEMA_MAX_ARGUMENTS] = {0}, generics[ast_count(helper->generics) + 1];
     if (!check_helper_call(sema, helper, count, node->span))
         return SEMA_FAILED;
     bool is_valid = sema_match_generics(sema, helper, node->generics, generics);
@@ -121,8 +122,9 @@ static sema_value call_helper(sema_state *sema, const ast_node *helper, const as
         arguments[i] = evaluate_argument(sema, argument, parameter);
         is_valid &= arguments[i] != NULL;
     }
-    return is_valid ? inline_helper(sema, &(helper_call){helper, node->span, generics, arguments})
-                    : SEMA_FAILED;
+    return is_valid
+               ? inline_helper(sema, &(helper_call){helper, node->span, generics, arguments, count})
+               : SEMA_FAILED;
 }
 
 static sema_value call_builtin(sema_state *sema, const sema_builtin *builtin, const ast_node *node,
@@ -174,11 +176,11 @@ sema_value sema_call_function(sema_state *sema, sema_value function, const sema_
             sema, &call, arena_copy(sema->memory, arguments, (size_t)count * sizeof *arguments));
     }
     const ast_node *helper = function.helper;
-    sema_variable *variables[count], generics[ast_count(helper->generics) + 1];
+    sema_variable *variables[SEMA_MAX_ARGUMENTS] = {0}, generics[ast_count(helper->generics) + 1];
     if (!check_helper_call(sema, helper, count, span))
         return SEMA_FAILED;
     sema_match_generics(sema, helper, NULL, generics);
     for (int i = 0; i < count; i++)
         variables[i] = sema_variable_create(sema, arguments[i]);
-    return inline_helper(sema, &(helper_call){helper, span, generics, variables});
+    return inline_helper(sema, &(helper_call){helper, span, generics, variables, count});
 }

@@ -85,12 +85,15 @@ static void add_target(sema_state *sema, const ast_node *target, sema_variables 
 }
 
 static void add_references(sema_state *sema, const ast_node *call, sema_variables *assigned) {
-    bool is_indirect = sema_find_local(sema, call->callee->name);
+    const sema_variable *local = sema_find_local(sema, call->callee->name);
     const sema_global *global = sema_find_global(sema, call->callee->name);
-    const ast_node *parameter =
-        global && global->node->kind == AST_HELPER ? global->node->parameters : NULL;
+    bool is_unknown = local && !local->value.kind; // declared inside the loop
+    const ast_node *helper = global && global->node->kind == AST_HELPER ? global->node : NULL;
+    if (local)
+        helper = local->value.kind == SEMA_HELPER ? local->value.helper : NULL;
+    const ast_node *parameter = helper ? helper->parameters : NULL;
     AST_EACH (argument, call->arguments) {
-        if (is_indirect || (parameter && sema_is_reference(parameter)))
+        if (is_unknown || (parameter && sema_is_reference(parameter)))
             add_target(sema, argument, assigned);
         parameter = parameter ? parameter->next : NULL;
     }

@@ -171,7 +171,7 @@ static void add_alternative(sema_state *sema, const ast_node *instance) {
     sema->alternative++;
     if (!function || sema->report->error_count > error_count)
         return;
-    const char *what = export->alternatives.count
+    const char *what = instance && export->alternatives.count
                            ? difference(sema->memory, export->alternatives.items[0]->signature,
                                         function->signature)
                            : NULL;

@@ -54,12 +54,14 @@ bool sema_match_generics(sema_state *sema, const ast_node *function, const ast_n
 static sema_value converted(sema_state *sema, const ast_node *parameter, sema_value value) {
     if (ast_is_named(parameter->type, "type"))
         return sema_expect(sema, value, SEMA_TYPE);
+    if (ast_is_named(parameter->type, "auto") &&
+        (value.kind == SEMA_HELPER || value.kind == SEMA_BUILTIN))
+        return value;
     if (!sema_require_constant(sema, value, arena_format(sema->memory, "'%s'", parameter->name)))
         return SEMA_FAILED;
     sema_value result = sema_declared_value(sema, parameter->type, value);
     if (result.kind && !result.is_constant)
-        return sema_error(sema, parameter->span,
-                          "a compile-time parameter is a type or a scalar, not a tile");
+        return sema_error(sema, parameter->span, "a compile-time parameter cannot be a tile");
     if (result.kind && !sema_fits(value, result.element))
         return sema_error(sema, value.span, "%s does not fit in '%s', which is %s",
                           sema_describe_constant(sema->memory, value), parameter->name,

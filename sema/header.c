@@ -174,7 +174,7 @@ static void read_grid_clause(sema_state *sema, const ast_node *clause, grid_coun
         if (axis == IR_MAX_GRID_RANK)
             sema_error(sema, node->span, "a grid has at most %d axes", IR_MAX_GRID_RANK);
         sema_value value = axis < IR_MAX_GRID_RANK ? evaluate(sema, node, "grid") : SEMA_FAILED;
-        ir_value *count = sema_scalar_index(sema, value, "a count of blocks");
+        ir_value *count = value.kind ? sema_scalar_index(sema, value, "a count of blocks") : NULL;
         grid->is_faulty |= !count;
         if (!count)
             return;

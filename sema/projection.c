@@ -132,7 +132,7 @@ static const char *overlap_of(sema_state *sema, const ast_node *node, const ir_v
 static sema_value probe_body(closure *view, ir_view *stage, sema_view *result) {
     sema_state *sema = view->sema;
     sema_branch trial;
-    ir_value *inputs[IR_MAX_TENSOR_RANK];
+    ir_value *inputs[IR_MAX_TENSOR_RANK] = {0};
     sema_trial_open(sema, &trial);
     for (int axis = 0; axis < stage->rank; axis++)
         inputs[axis] =

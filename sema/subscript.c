@@ -192,13 +192,13 @@ sema_value sema_refuse_indices(sema_state *sema, int tile_count, const ir_shape 
 
 sema_value sema_subscript(sema_state *sema, const ast_node *node) {
     sema_value base = sema_evaluate(sema, node->left);
-    int count = ast_count(node->arguments), index = 0;
-    if (count > MOST_SELECTORS)
+    int count = 0;
+    if (ast_count(node->arguments) > MOST_SELECTORS)
         return sema_error(sema, node->span, "too many axes: the limit is %d", IR_MAX_TENSOR_RANK);
-    sema_selector selectors[count];
+    sema_selector selectors[MOST_SELECTORS] = {0};
     bool is_valid = base.kind;
     AST_EACH (argument, node->arguments)
-        is_valid &= evaluate_selector(sema, argument, &selectors[index++]);
+        is_valid &= evaluate_selector(sema, argument, &selectors[count++]);
     if (!is_valid)
         return SEMA_FAILED;
     sema_locate(sema, node->span);

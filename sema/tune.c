@@ -29,8 +29,8 @@ static const char *unique_name(sema_state *sema) {
 }
 
 static int choose(sema_state *sema, const sema_tune_site *site, source_span span) {
-    for (const sema_choice *choice = sema->choices; choice < sema->choices + sema->choice_count;
-         choice++) {
+    for (int index = 0; index < sema->choice_count; index++) {
+        const sema_choice *choice = &sema->choices[index];
         if (strcmp(choice->site, site->name) != 0)
             continue;
         for (int i = 0; i < site->candidates.count; i++)
@@ -46,7 +46,7 @@ static int choose(sema_state *sema, const sema_tune_site *site, source_span span
 
 sema_value sema_tune(sema_state *sema, const ast_node *call) {
     int count = ast_count(call->arguments);
-    sema_value candidates[count + 1];
+    sema_value *candidates = ARENA_ARRAY(sema->memory, sema_value, count);
     if (!count)
         return sema_error(sema, call->span, "'tune' needs at least one value");
     if (!evaluate_candidates(sema, call, candidates))
