@@ -22,6 +22,12 @@ static bool wants_tma(const planner *self, const access_pattern *pattern) {
            __builtin_popcount(shape_axes(&pattern->access.shape)) > 1;
 }
 
+// Where lanes move one by one, tileiras makes twice the code of a view that it does of pointers.
+static bool moves_whole_vectors(const access_pattern *pattern) {
+    return ir_shape_lanes(&pattern->access.shape) >= WIDE_ACCESS_LANES &&
+           access_vector_lanes(pattern) > 1;
+}
+
 static bool choose_view(ir_rewriter *rewriter, ir_opcode code, const access_pattern *pattern,
                         view_plan *plan) {
     static const ir_type_kind kinds[] = {[IR_LOWER_PARTITION] = IR_TYPE_PARTITION_VIEW,
@@ -36,7 +42,7 @@ static bool choose_view(ir_rewriter *rewriter, ir_opcode code, const access_patt
     if (options->lowering)
         return lower_plan_view(builder, memory, code, pattern, kinds[options->lowering], plan);
     if (!wants_tma(self, pattern))
-        return ir_shape_lanes(&pattern->access.shape) >= WIDE_ACCESS_LANES &&
+        return moves_whole_vectors(pattern) &&
                lower_plan_view(builder, memory, code, pattern, IR_TYPE_PARTITION_VIEW, plan) &&
                !plan->conditions.count;
     // Blackwell is the first to gather rows by TMA.

@@ -80,7 +80,8 @@ static bool is_fixed_in_block(const linear *form) {
 // True for a run of one row of an aligned tensor, in which only the row's offset may be misaligned.
 static bool is_row_access(const access_pattern *pattern) {
     int inner = access_contiguous_axis(pattern);
-    if (inner < 0 || value_divisor(ir_tensor_pointer(pattern->access.tensor)) % VECTOR_BYTES ||
+    if (inner < 0 || !access_is_box(pattern) ||
+        value_divisor(ir_tensor_pointer(pattern->access.tensor)) % VECTOR_BYTES ||
         linear_divisor(&pattern->axes[inner].start) % vector_lanes(pattern))
         return false;
     for (int axis = 0; axis < pattern->rank; axis++)
@@ -107,21 +108,21 @@ static bool find_anchor(realigner *self, const ir_function *kernel) {
     IR_EACH_NESTED_OP (op, &kernel->body) {
         access_pattern pattern;
         if (!access_analyse_op(self->context->memory, op, &pattern) || !is_row_access(&pattern) ||
-            access_aligned_lanes(&pattern) == vector_lanes(&pattern))
+            access_aligned_lanes(&pattern) == vector_lanes(&pattern) ||
+            ir_shape_lanes(&pattern.access.shape) < LEAST_ROW_LANES)
             continue;
-        int64_t length = ir_shape_lanes(&pattern.access.shape);
-        if (length > self->length && length >= LEAST_ROW_LANES &&
-            is_row(&(realigner){.length = length}, pattern.access.mask)) {
-            self->length = length;
+        if (!self->length) {
+            self->length = ir_shape_lanes(&pattern.access.shape);
             self->anchor = pattern;
         }
         self->vector =
             vector_lanes(&pattern) > self->vector ? vector_lanes(&pattern) : self->vector;
+        linear limit;
+        VECTOR_EACH (guard, pattern.guards)
+            if (linear_is_zero(&self->limit) && find_limit(self, guard, &limit) &&
+                is_fixed_in_block(&limit))
+                self->limit = limit;
     }
-    linear limit;
-    VECTOR_EACH (guard, self->anchor.guards)
-        if (find_limit(self, guard, &limit) && is_fixed_in_block(&limit))
-            self->limit = limit;
     return self->length > 0;
 }
 

@@ -1,5 +1,6 @@
 // Threads tokens, so that accesses to tensors that may alias keep program order. Tensors that
 // nothing writes need no chain, and neither do a loop's trips where they are disjoint.
+#include "ir/analysis/access.h"
 #include "ir/analysis/disjoint.h"
 #include "ir/passes/passes.h"
 
@@ -20,6 +21,8 @@ typedef struct {
     region_summary *regions; // by op id
     ir_value *root;
     frontier now;
+    bool batches_loads;
+    ir_value *batch; // follows the loads since the last store or branch
 } threader;
 
 #define EACH_CHAIN(which, set, masks)                                                              \
@@ -45,6 +48,14 @@ static ir_value *join(ir_rewriter *rewriter, ir_value *x, ir_value *y) {
     return ir_build(&rewriter->builder, IR_JOIN_TOKENS, x->type, (ir_value *[]){x, y}, 2, NULL);
 }
 
+// tileiras moves each lane's load down to its store, which leaves one load in flight at a time. A
+// token from the loads to the store makes it issue them all first.
+static ir_value *take_batch(threader *self) {
+    ir_value *batch = self->batch;
+    self->batch = self->root;
+    return batch;
+}
+
 static void thread_access(ir_rewriter *rewriter, const ir_op *op) {
     threader *self = rewriter->state;
     uint64_t sets[CHAIN_COUNT];
@@ -54,6 +65,8 @@ static void thread_access(ir_rewriter *rewriter, const ir_op *op) {
     EACH_CHAIN (which, set, sets)
         before =
             which == AFTER_ALL ? join(rewriter, before, self->now.tokens[awaited][set]) : before;
+    if (ir_has_trait(op, IR_WRITES))
+        before = join(rewriter, before, take_batch(self));
     ir_values operands = ir_mapped_operands(rewriter, op);
     operands.items[operands.count - 1] = before;
     ir_op *copy = ir_copy_op_with(rewriter, op, &operands);
@@ -62,6 +75,9 @@ static void thread_access(ir_rewriter *rewriter, const ir_op *op) {
     else
         ir_add_result(copy, before->type);
     ir_value *after = copy->results.items[copy->results.count - 1];
+    if (self->batches_loads && !sets[AFTER_ALL] && op->results.count == 2 &&
+        ir_shape_lanes(&ir_result(op)->type->shape) >= WIDE_ACCESS_LANES)
+        self->batch = join(rewriter, self->batch, after);
     EACH_CHAIN (which, set, sets) {
         ir_value **token = &self->now.tokens[which][set];
         *token = awaited == AFTER_ALL || *token == before ? after : join(rewriter, *token, after);
@@ -131,6 +147,9 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
         thread_access(rewriter, op);
         return true;
     }
+    if (ir_has_trait(op, IR_TERMINATOR) || op->code == IR_IF || op->code == IR_FOR ||
+        op->code == IR_LOOP)
+        take_batch(self);
     if (ir_has_trait(op, IR_TERMINATOR) && op->code != IR_RETURN) {
         thread_exit(rewriter, op, ir_terminator_target(op));
         return true;
@@ -159,7 +178,8 @@ ir_function *pass_thread_tokens(const ir_function *kernel, pass_context *context
                 self.regions[owner->id].sets[which] |= sets[which];
     }
     ir_rewriter rewriter = ir_rewrite_begin(kernel, visit, &self);
-    self.root =
+    self.batches_loads = context->options->optimization && !ir_has_product(&kernel->body);
+    self.batch = self.root =
         ir_build(&rewriter.builder, IR_MAKE_TOKEN, ir_token_type(kernel->context), NULL, 0, NULL);
     for (int set = 0; set < ALIAS_SET_COUNT; set++)
         self.now.tokens[AFTER_WRITES][set] = self.now.tokens[AFTER_ALL][set] = self.root;
