@@ -55,7 +55,7 @@ def chunk_loop(draft: Draft, length: Value, size: int, rows: Shape, others: list
 def chunked(draft: Draft) -> None:
     """Aligned windows, and rows that disagree on where those are."""
     rows: Shape = draft.pick(((1,), (1,), (1,), (1,), (1, 1), (2,), ()))
-    size = draft.pick((256, 256, 256, 16, 4))
+    size = draft.pick((1024, 1024, 256, 16, 4))
     extents = [*(extent(draft, n, 4 // len(rows)) for n in rows), extent(draft, size, 2)]
     pieces: Pieces = [*rows, None]
     tensors = add_alike(draft, extents, pieces, 0.05)

@@ -67,6 +67,7 @@ def hazards(draft: Draft) -> None:
 
     if draft.chance(0.3):
         exchange_values(draft, constant(1), size)
-    control.count(draft, literal(0), "<", bound, literal(step), trip)
+    for _ in range(1 + draft.chance(0.4)):
+        control.count(draft, literal(0), "<", bound, literal(step), trip)
     if draft.chance(0.5):
         exchange_values(draft, constant(size), size)

@@ -12,6 +12,7 @@ from .draft import Draft, prunable
 from .hazards import hazards
 from .indices import condition, index, lanes_of
 from .products import product
+from .rows import long_rows
 from .signatures import add_tensor, extent
 from .views import access, load
 from .walks import Step, add_alike, enter_pieces, in_step, repack, stream
@@ -115,8 +116,8 @@ def block_order(draft: Draft) -> None:
     control.store(draft, target, accesses.load(target) + number)
 
 
-WEIGHTS = {stream: 9, free_form: 7, composed: 7, arithmetic: 6, product: 4, chunked: 3, repack: 3}
-WEIGHTS |= {hazards: 3, block_order: 1}
+WEIGHTS = {stream: 9, free_form: 7, composed: 7, arithmetic: 6, product: 4, chunked: 2, repack: 3}
+WEIGHTS |= {long_rows: 4, hazards: 3, block_order: 1}
 
 
 def write_kernel(seed: int, pruned: Collection[int] = ()) -> Draft:

@@ -1,0 +1,66 @@
+"""Several passes over one long row, as in a softmax: rotated rows, and loops that run backwards."""
+
+from ..model import statements, values
+from ..model.kernel import Pieces
+from ..model.values import Value, binary, cast, constant, spread
+from . import control, tiles
+from .draft import Draft, prunable
+from .indices import condition, lanes_of
+from .signatures import add_tensor, extent
+from .views import load
+from .walks import Step, add_alike, enter_pieces, in_step, walk_axis
+
+ROW = (1, 1024)
+
+
+@prunable
+def visit(draft: Draft, step: Step, length: Value, oddness: float) -> None:
+    steps, positions = [Step(1), step], lanes_of(ROW)[1] + step.first()
+    sources = draft.scope.inputs * 3 + draft.scope.outputs
+
+    def read() -> Value:
+        view = draft.pick(sources)
+        return load(draft, in_step(draft, view, steps[-len(view.shape) :], oddness))
+
+    def positional() -> Value:
+        test = condition(draft, 1, [positions]) if draft.chance(0.4) else None
+        return values.select(test or binary("<", positions, length), read(), draft.pick((0, 3)))
+
+    leaves = [read] * 4 + [positional, lambda: positions, lambda: draft.pick(draft.scope.variables)]
+    if draft.chance(oddness):
+        control.maybe_leave(draft, ())
+    if not draft.chance(0.4):
+        variable, x = (
+            draft.pick(draft.scope.variables),
+            spread(tiles.lanewise(draft, leaves, 1), ROW),
+        )
+        if not variable.shape:
+            x = tiles.reduction(draft, x, None)
+        draft.add(statements.assign(variable, tiles.combine(draft, variable, x)))
+    else:
+        target = in_step(draft, draft.pick(draft.scope.outputs), steps, oddness, writes=True)
+        control.store(draft, target, tiles.lanewise(draft, leaves, 2))
+
+
+def long_rows(draft: Draft) -> None:
+    """Rows that start anywhere."""
+    oddness, pieces = draft.pick((0, 0.1, 0.3)), Pieces([1, None])
+    extents = [extent(draft, 3, 1), extent(draft, ROW[1], 2)]
+    tensors = add_alike(draft, extents, pieces, 0.02)
+    line = add_tensor(draft, extents[1:]) if draft.chance(0.15) else None
+    enter_pieces(draft, tensors, pieces)
+    draft.scope.inputs += [line.view()] if line else []
+    for shape in (), ROW:
+        type = draft.pick(("i32", "i32", "i64", "u32", "f32"))
+        draft.scope.variables.append(draft.declare(constant(1, type), shape))
+    length = extents[1].value
+    for _ in range(draft.pick((2, 2, 3))):
+        if draft.chance(0.3):
+            visit(draft, Step(ROW[1]), length, oddness)
+        else:
+            walk_axis(
+                draft, length, ROW[1], oddness, lambda step: visit(draft, step, length, oddness)
+            )
+    target = in_step(draft, draft.scope.outputs[0], [Step(n) for n in ROW], 0, writes=True)
+    scalar, row = (cast(x, "i32") for x in draft.scope.variables)
+    control.store(draft, target, tiles.combine(draft, load(draft, target), scalar + row))
