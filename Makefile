@@ -138,7 +138,7 @@ $(BUILD)/share/man/man1/%.1: $(BUILD)/bin/% packaging/manual.awk
 	mkdir -p $(@D) && $< --help | awk -v name=$* -v version=$(VERSION) \
 	    -v programs='$(notdir $(PROGRAMS))' -f packaging/manual.awk >$@
 
-include packaging/install.mk .ci/lint.mk
+include packaging/install.mk .ci/lint.mk test/fuzz/fuzz.mk
 
 .PHONY: all unit-tests test gpu-tests clean prerequisites
 .SECONDARY:

@@ -59,7 +59,9 @@ static const char *verify_attributes(const ir_op *op) {
         if (field->words)
             IR_DEMAND(ir_field_allows(field, ir_field_byte(field, &op->attributes)),
                       "an attribute has a value that this op does not take");
-        IR_DEMAND(field->kind != IR_FIELD_TEXT || op->attributes.text, "the text is missing");
+        // A variant's own tests are requirements with no message.
+        IR_DEMAND(field->kind != IR_FIELD_TEXT || op->attributes.text || op->code == IR_REQUIRE,
+                  "the text is missing");
     }
     const ir_attributes *attributes = &op->attributes;
     bool is_full_by_default = op->code == IR_EXP || op->code == IR_TANH;
