@@ -167,11 +167,14 @@ static void pass_window(ir_builder *builder, ir_view_lanes *lanes) {
     ir_value *mapped[IR_MAX_TENSOR_RANK] = {0};
     for (int i = 0; i < view->parent->rank; i++) {
         const ir_view_map *map = &view->maps[i];
-        mapped[i] = map->axis < 0 ? map->start : lanes->coordinates[map->axis];
-        if (map->indices)
-            mapped[i] = look_up(builder, map->indices, mapped[i]);
-        else if (map->start && map->axis >= 0)
-            mapped[i] = ir_binary(builder, SCALAR_ADD, map->start, mapped[i]);
+        if (map->axis < 0)
+            mapped[i] = map->start;
+        else if (map->indices)
+            mapped[i] = look_up(builder, map->indices, lanes->coordinates[map->axis]);
+        else if (map->start)
+            mapped[i] = ir_binary(builder, SCALAR_ADD, map->start, lanes->coordinates[map->axis]);
+        else
+            mapped[i] = lanes->coordinates[map->axis];
         if (map->limit)
             lanes->mask = ir_view_guard(builder, lanes->mask, mapped[i], map->limit);
         lanes->is_indexed |= map->indices != NULL;

@@ -74,7 +74,7 @@ static ast_node *declare_variables(parse_unit *unit, ast_node *type, parse_list 
 %type <node> clause type named_type any_type local_type outer_type block statement loop loop_start
 %type <node> variables variable variable_name coordinate typedef assertion optional_expression
 %type <node> expression assignment conditional logical arithmetic unary postfix primary
-%type <node> argument generic_argument subscript
+%type <node> initializer argument generic_argument subscript
 %type <list> attributes attribute_groups attribute_list instances generics generic_list parameters
 %type <list> parameter_list extents clauses statements variable_list coordinates expressions
 %type <list> arguments argument_list generic_arguments generic_argument_list subscripts strings
@@ -336,9 +336,18 @@ variable_list
 
 variable
     : variable_name
-    | variable_name '=' assignment { $$ = $1; $$->value = $3; }
+    | variable_name '=' initializer { $$ = $1; $$->value = $3; }
     | variable_name '[' expressions ']' { $$ = $1; $$->shape = $3.first; }
-    | variable_name '[' expressions ']' '=' assignment { $$ = $1; $$->shape = $3.first; }
+    | variable_name '[' expressions ']' '=' initializer { $$ = $1; $$->shape = $3.first; }
+    ;
+
+initializer
+    : assignment
+    | '{' expressions '}' {
+        diagnostics_error(UNIT->report, @$, "there are no initializer lists");
+        diagnostics_hint(UNIT->report, "'= 0' fills a tile; iota, ?: and cat build other patterns");
+        $$ = NULL;
+    }
     ;
 
 coordinates
