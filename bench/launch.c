@@ -16,7 +16,7 @@ enum { BATCH = 200, ROUNDS = 301, LENGTH = 1024 };
 static __typeof__(cuLaunchKernel) *launch_kernel;
 static __typeof__(cuCtxGetCurrent) *thread_context;
 static __typeof__(cuStreamGetCtx) *stream_context;
-static __typeof__(cuCtxGetDevice_v2) *context_device;
+static __typeof__(cuCtxGetDevice) *context_device;
 static CUkernel kernel;
 static CUfunction function;
 static CUstream stream;
@@ -50,8 +50,7 @@ static int bare_function(void) {
 static int find_device(void) {
     CUcontext context;
     CUdevice device;
-    return thread_context(&context) || stream_context(stream, &context) ||
-           context_device(&device, context);
+    return thread_context(&context) || stream_context(stream, &context) || context_device(&device);
 }
 
 static int dense(void) {
@@ -103,7 +102,7 @@ static void prepare(const char *cubin) {
     launch_kernel = DRIVER(cuLaunchKernel);
     thread_context = DRIVER(cuCtxGetCurrent);
     stream_context = DRIVER(cuStreamGetCtx);
-    context_device = DRIVER(cuCtxGetDevice_v2);
+    context_device = DRIVER(cuCtxGetDevice);
 }
 
 int main(int count, char **words) {

@@ -1,7 +1,7 @@
 # Builds and runs the examples: `make -C examples threads`, or all of them with no goal. cublas and
 # graph need a GPU and nvcc. With CTILE_DEVICE=sim, the others run on the simulator.
-CTILE ?= ../build
-OUT ?= $(CTILE)/examples
+CTILE = ../build
+OUT = $(CTILE)/examples
 NVCC ?= nvcc
 PYTHON ?= python3
 CTILEC = $(CTILE)/bin/ctilec $(CTILEC_FLAGS)

@@ -108,6 +108,10 @@ CUresult cuCtxGetDevice_v2(CUdevice *device, CUcontext context) {
     return in_context(context, CUDA_SUCCESS);
 }
 
+CUresult cuCtxGetDevice(CUdevice *device) {
+    return cuCtxGetDevice_v2(device, NULL);
+}
+
 CUresult cuStreamGetCtx(CUstream stream, CUcontext *context) {
     *context = context_of(stream);
     return in_context(*context, CUDA_SUCCESS);
