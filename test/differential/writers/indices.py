@@ -33,7 +33,7 @@ def atom(draft: Draft, lanes: Sequence[Value]) -> Value:
 def wrapping(draft: Draft, x: Value) -> Value:
     """Near to x, by a way that may wrap, or that only looks as if it did."""
     far = huge(draft, x)
-    match draft.below(7):
+    match draft.below(8):
         case 0:
             return x + far
         case 1:
@@ -46,6 +46,8 @@ def wrapping(draft: Draft, x: Value) -> Value:
             return cast(cast(x, "i64") + draft.pick(HUGE[64]), "i32")
         case 5:
             return binary(draft.pick(("/", ">>", "%", "floormod")), x + far, draft.pick((2, 3, 30)))
+        case 6:
+            return cast(cast(x, "i32"), "i64") * draft.pick(HUGE[32])
     return binary(draft.pick(("min", "max")), x + far, draft.pick(SMALL))
 
 

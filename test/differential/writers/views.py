@@ -165,10 +165,13 @@ def finish(draft: Draft, view: View, shape: Shape, writes: bool) -> Access:
 
 def masked(draft: Draft, access: Access) -> Access:
     lanes = lanes_of(access.shape)
-    if lanes and draft.chance(0.5):
-        # A view's shape can do the work of such a mask.
+    if lanes and draft.chance(0.65):
+        # A view's shape, or a word's mask of bits, can do the work of such a mask.
         limit = binary("max", index(draft, 1), draft.pick((1, 3, access.shape[-1] - 1)))
-        access.mask = binary(draft.pick(("<", "<=")), draft.pick(lanes), limit)
+        lane = draft.pick(lanes)
+        if draft.chance(0.2):
+            lane, limit = values.cast(lane - 2, "u32"), constant(draft.pick((3, 9)), "u32")
+        access.mask = binary(draft.pick(("<", "<=", "<", ">=", ">")), lane, limit)
     else:
         access.mask = condition(draft, 1, lanes)
     return access

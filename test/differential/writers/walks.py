@@ -59,7 +59,7 @@ def astray(draft: Draft, view: View, steps: list[Step], writes: bool) -> View:
     """Changes the view or the steps in one small way."""
     axis = len(steps) - 1 - draft.below(len(steps))
     step, only = steps[axis], [None] * len(steps)
-    match draft.weighted({"shift": 6, "stay": 1, "squeeze": 2, "cut": 2, "clamp": 1, "turn": 1}):
+    match draft.weighted({"shift": 6, "stay": 1, "squeeze": 2, "cut": 2, "clamp": 1, "turn": 3}):
         case "shift":
             distance = draft.pick((1, -1, 4, -4, 16, step.size, -step.size, step.size - 1, 0))
             start = cast(step.first(), "i64" if draft.chance(0.2) else "i32")
@@ -105,6 +105,8 @@ def in_step(
 
 
 def read_in_step(draft: Draft, view: View, steps: list[Step], oddness: float) -> Value:
+    if len(steps) == 2 and steps[0].size == steps[1].size and draft.chance(0.1):
+        return load(draft, in_step(draft, views.permute(view, [1, 0]), steps[::-1], oddness))
     if len(steps) == 2 and draft.chance(0.08):
         turned = in_step(draft, views.permute(view, [1, 0]), steps[::-1], oddness)
         return values.permute(load(draft, turned), [1, 0])
@@ -142,6 +144,8 @@ def stream(draft: Draft, packs: float = 0.05) -> None:
     """Element-wise kernels and their near misses: flattening, interior paths and loop splits."""
     rank, oddness = draft.pick((1, 2, 2, 2, 3)), draft.pick((0, 0.08, 0.2, 0.5))
     shape = signatures.tile_shape(draft, rank, draft.pick((256, 256, 256, 512, 16)))
+    if rank == 2 and draft.chance(0.3):
+        shape = (16, 16)  # a transposed access then has the same lanes
     if packs > 0.5:
         shape = draft.pick(((32, 32), (8, 32), (32, 8), (16, 16), (16, 64), (2, 16, 16), (256,)))
     pieces: Pieces = [draft.pick((n, n, n, n, None, None, 2 * n, n + n // 2, n + 1)) for n in shape]
