@@ -20,7 +20,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed $^ -lm -o $@
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 GENERATED := $(BUILD)/gen/lexer.c $(BUILD)/gen/parser.c
 COMPILER := $(GENERATED:$(BUILD)/%.c=$(BUILD)/obj/%.o) $(call objects,support lexer parser sema \
-    ir ir/analysis ir/passes ir/variants codegen codegen/bytecode driver runner tuner)
+    ir ir/analysis ir/checks ir/passes ir/variants codegen codegen/bytecode driver runner tuner)
 RUNTIME := $(call objects,runtime)
 SIMULATOR := $(call objects,sim)
 

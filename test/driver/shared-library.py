@@ -3,13 +3,13 @@
 # RUN: %enter
 # RUN: %fill --arch sim -DVALUE=3 -o "it's \$one; a.so"
 # RUN: %fill --arch sim -DVALUE=4 -o two.so
-# RUN: %fill --arch sim -DVALUE=4 -o again.so
-# RUN: cmp two.so again.so
+# RUN: env CC=cc %fill --arch sim -o first.so && env CC=cc %fill --arch sim -o again.so
+# RUN: cmp first.so again.so
 # RUN: env CTILE_DEVICE=sim %python %s "./it's \$one; a.so" ./two.so
 
 # RUN: %exits 3 env CC='absent-cc -O2' %fill --arch sim -o none.so 2>&1 | FileCheck %s
 # CHECK: the C compiler 'absent-cc' could not be started (No such file or directory)
-# RUN: find . %t/tmp -mindepth 1 | count 3
+# RUN: find . %t/tmp -mindepth 1 | count 4
 
 import ctypes
 import sys
