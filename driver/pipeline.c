@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
-#include "ir/analysis/target.h"
+#include "ir/checks/target.h"
 #include "ir/print.h"
 #include "ir/verify.h"
 

@@ -1,5 +1,5 @@
 // Builds an export: one kernel for each alternative, and what they have in common.
-#include "ir/analysis/padding.h"
+#include "ir/checks/padding.h"
 #include "sema/kernel.h"
 #include "sema/statement.h"
 

@@ -1,7 +1,7 @@
 // Which guards the author of a kernel should expect to fail. This is for diagnostics alone: it
 // takes sizes to be ordinary, so no guard may be removed on its word.
-#ifndef IR_ANALYSIS_RAGGED_H
-#define IR_ANALYSIS_RAGGED_H
+#ifndef IR_CHECKS_RAGGED_H
+#define IR_CHECKS_RAGGED_H
 
 #include "ir/analysis/guards.h"
 

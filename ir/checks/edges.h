@@ -1,8 +1,8 @@
 // What the padding check knows of a tile: along which axes it may have a ragged edge, and what the
 // lanes past each edge hold. Edges along the same axes count as one. Extents are powers of two, so
 // axes are sets of bits of a lane's flat index, which a reshape leaves alone.
-#ifndef IR_ANALYSIS_EDGES_H
-#define IR_ANALYSIS_EDGES_H
+#ifndef IR_CHECKS_EDGES_H
+#define IR_CHECKS_EDGES_H
 
 #include "ir/ir.h"
 
@@ -33,7 +33,7 @@ typedef struct {
     edge edges[MOST_EDGES];
 } tile_edges;
 
-// analysis/edges.c
+// checks/edges.c
 lane_bits lane_bits_of(const ir_shape *shape, unsigned axes);
 // What `value`, with these edges, holds past an edge that some other tile has.
 edge edge_along(const tile_edges *tile, const ir_value *value, lane_bits along);
@@ -45,7 +45,7 @@ bool edges_join(tile_edges *tile, const tile_edges *other);
 tile_edges edges_move(const tile_edges *tile, const ir_shape *from, const ir_shape *to,
                       const int8_t *places);
 
-// analysis/edges_lanewise.c
+// checks/edges_lanewise.c
 edge edge_of_sum(edge x, edge y, scalar_type element);
 // `operands` has an entry for each of the op's.
 tile_edges edges_of_lanewise(const ir_op *op, const tile_edges *const *operands);

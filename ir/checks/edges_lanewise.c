@@ -1,6 +1,6 @@
 // What a lanewise op makes of the lanes past a ragged edge.
-#include "ir/analysis/edges.h"
 #include "ir/build.h"
+#include "ir/checks/edges.h"
 
 static edge holding(edge from, edge_kind kind, uint64_t value) {
     return (edge){.along = from.along, .kind = kind, .value = value, .load = from.load};

@@ -1,9 +1,9 @@
 // Follows the lanes that loads may pad, and reports where they would change a result: in a
 // reduction, a scan or a matrix product, or as the index of a store.
-#include "ir/analysis/padding.h"
+#include "ir/checks/padding.h"
 
-#include "ir/analysis/edges.h"
-#include "ir/analysis/ragged.h"
+#include "ir/checks/edges.h"
+#include "ir/checks/ragged.h"
 
 // Each sweep takes what is known once more round every loop.
 enum { MOST_SWEEPS = 8 };

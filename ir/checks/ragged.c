@@ -1,5 +1,5 @@
 // Rules out the guards that follow from a kernel's own tests, or from each other.
-#include "ir/analysis/ragged.h"
+#include "ir/checks/ragged.h"
 
 #include "ir/variants/facts.h"
 

@@ -1,6 +1,6 @@
 // Refuses a kernel in which the zeros that a load gives outside its view would pass for data.
-#ifndef IR_ANALYSIS_PADDING_H
-#define IR_ANALYSIS_PADDING_H
+#ifndef IR_CHECKS_PADDING_H
+#define IR_CHECKS_PADDING_H
 
 #include "ir/kernel.h"
 #include "support/diagnostics.h"

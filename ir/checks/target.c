@@ -1,5 +1,5 @@
 // Finds the first use of something that a target lacks. tileiras would fail on it with no message.
-#include "ir/analysis/target.h"
+#include "ir/checks/target.h"
 
 enum { FIRST_WITH_FP8 = 89 };
 

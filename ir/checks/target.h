@@ -1,6 +1,6 @@
 // Refuses, at its source line, what a target lacks and no pass emulates.
-#ifndef IR_ANALYSIS_TARGET_H
-#define IR_ANALYSIS_TARGET_H
+#ifndef IR_CHECKS_TARGET_H
+#define IR_CHECKS_TARGET_H
 
 #include "ir/kernel.h"
 #include "support/diagnostics.h"

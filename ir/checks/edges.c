@@ -1,5 +1,5 @@
 // Sets of ragged edges: looking them up, joining them, and moving them to another shape.
-#include "ir/analysis/edges.h"
+#include "ir/checks/edges.h"
 
 static int lowest_bit(const ir_shape *shape, int axis) {
     int bit = 0;
