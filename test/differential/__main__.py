@@ -16,7 +16,7 @@ from .reduce import reduce
 from .trials import Batch, Bench, Trial, write_trial
 
 KERNELS_PER_FILE = {"sim": 50, "gpu": 10}
-KERNELS_PER_ROUND = 1000
+KERNELS_PER_ROUND = 2000
 
 
 def parse_arguments() -> argparse.Namespace:

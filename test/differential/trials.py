@@ -54,7 +54,8 @@ class Bench:
                 ways = tuple(build.configuration for build in failed)
                 halves += [Batch(trials[::2], ways), Batch(trials[1::2], ways)]
         link_all(self.tools, builds, self.jobs)
-        results = run_all(builds, self.tools, self.device, min(self.jobs, 4))
+        workers = min(self.jobs, 4) if self.device == "gpu" else self.jobs
+        results = run_all(builds, self.tools, self.device, workers)
         if halves:
             rest = self.run(halves)
             results.passed += rest.passed
