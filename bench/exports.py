@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .cases import Case
+from .peers.common import power_of_two
 
 ROOT = Path(__file__).resolve().parents[1]
+ROW_LENGTHS = (64, 256, 1024, 2048, 4096, 8192, 16384)
 
 
 def by_row_length(kernel: str, *lengths: int) -> str:
-    return ", ".join([*(f"{kernel}_short<T, {n}>" for n in lengths), f"{kernel}<T>"])
+    short = (f"{kernel}_short<T, {power_of_two(n)}, {n}>" for n in lengths)
+    return ", ".join([*short, f"{kernel}<T>"])
 
 
 # For a workload, or a workload and a type: the file in kernels/, and the alternatives to export.
@@ -21,11 +24,11 @@ EXPORTS = {
     "add": ("elementwise", "add<T>"),
     "copy": ("copy", "copy<T, 128, 16, 16>, copy<T, 32, 64, 128>, copy<T>"),
     "copy_rows": ("copy", "copy_rows<T>"),
-    "transpose": ("copy", "transpose_matrix<T>"),
+    "transpose": ("copy", "transpose_matrix<T, 256, 8, 8>, transpose_matrix<T>"),
     "gather": ("embedding", "embedding<T>"),
-    "softmax": ("softmax", by_row_length("softmax", 64, 1024, 2048, 4096, 8192, 16384)),
-    "rms_norm": ("norm", by_row_length("rms_norm", 64, 1024, 2048, 4096, 8192, 16384)),
-    "stencil": ("stencil", "laplacian<T>"),
+    "softmax": ("softmax", by_row_length("softmax", *ROW_LENGTHS, 32768, 53248)),
+    "rms_norm": ("norm", by_row_length("rms_norm", *ROW_LENGTHS)),
+    "stencil": ("stencil", "laplacian<T, 64, 8, 8>, laplacian<T, 16, 64, 64>, laplacian<T>"),
     "repack": ("repack", "repack<u4, 0, 1>"),
     "matmul": ("matmul", "matmul<T, .FILL = true>, matmul<T, 64, 64, 128>"),
     "matmul f32": ("matmul", "matmul<T, 128, 64, 16, .FILL = true>, matmul<T, 32, 32, 32>"),

@@ -18,11 +18,13 @@ static const pass_entry variant_passes[] = {
     {"drop-pads", pass_drop_pads, true, false},
     {"lower-packing", pass_lower_packing, false, false},
     {"share-reads", pass_share_reads, true, false},
+    {"trim-rows", pass_trim_rows, true, false},
     {"emulate-atomics", pass_emulate_atomics, false, false},
     {"simplify", pass_simplify, true, true},
     {"choose-hints", pass_choose_hints, false, false},
     {"order-trips", pass_order_trips, true, false},
     {"realign-rows", pass_realign_rows, true, false},
+    {"shift-reads", pass_shift_reads, true, false},
     {"split-interior", pass_split_interior, true, false},
     {"simplify", pass_simplify, true, true},
 

@@ -12,9 +12,15 @@ enum {
     MOST_OCCUPANCY = 8,
 };
 
+static int64_t least_registers(int64_t bytes, int warps, int ctas) {
+    return bytes / (int64_t)sizeof(float) / WARP_THREADS / warps / ctas + FIXED_REGISTERS;
+}
+
+// With a quarter more for temporaries, in the hardware's steps of 8.
 static int64_t registers_for(int64_t bytes, int warps, int ctas) {
-    int64_t data = bytes / (int64_t)sizeof(float) / WARP_THREADS / warps / ctas;
-    return (data + data / 4 + FIXED_REGISTERS + 7) / 8 * 8;
+    int64_t least = least_registers(bytes, warps, ctas);
+    int64_t roomy = (least + (least - FIXED_REGISTERS) / 4 + 7) / 8 * 8;
+    return roomy < MOST_REGISTERS ? roomy : MOST_REGISTERS;
 }
 
 bool hints_allow_clusters(const ir_function *kernel, const pass_context *context) {
@@ -29,7 +35,7 @@ static ir_hints streaming_hints(const ir_function *kernel, const pass_context *c
         warps = registers_for(bytes, FEW_WARPS, ctas) > ROOMY_REGISTERS ? MANY_WARPS : FEW_WARPS;
     // A cluster's barriers are slow, but not as slow as a tile that spills.
     if (!kernel->hints.ctas && hints_allow_clusters(kernel, context))
-        while (ctas < MOST_CTAS && registers_for(bytes, warps, ctas) > MOST_REGISTERS)
+        while (ctas < MOST_CTAS && least_registers(bytes, warps, ctas) > MOST_REGISTERS)
             ctas *= 2;
     int64_t occupancy =
         REGISTERS_PER_SM / (registers_for(bytes, warps, ctas) * warps * WARP_THREADS);

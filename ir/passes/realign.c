@@ -5,8 +5,7 @@
 // whole: the first, which wraps round, and the one in which the row ends. The ends tile holds those
 // two, and the body's lanes there are junk. Both go through the same arithmetic, and a reduction
 // combines them.
-#include "ir/analysis/access.h"
-#include "ir/passes/passes.h"
+#include "ir/passes/rows.h"
 
 // A shorter row has too few vectors to pay for its ends.
 enum { LEAST_ROW_LANES = 1024 };
@@ -21,49 +20,7 @@ typedef struct {
 } realigner;
 
 static bool is_row(const realigner *self, const ir_value *value) {
-    const ir_shape *shape = &value->type->shape;
-    return value->type->kind == IR_TYPE_TILE && ir_shape_lanes(shape) == self->length &&
-           __builtin_popcount(shape_axes(shape)) == 1;
-}
-
-static bool touches_row(const realigner *self, const ir_op *op) {
-    VECTOR_EACH (operand, op->operands)
-        if (*operand && is_row(self, *operand))
-            return true;
-    VECTOR_EACH (result, op->results)
-        if (is_row(self, *result))
-            return true;
-    return false;
-}
-
-// The one op of a reduction such as a sum, whose order does not matter; else NULL.
-static const ir_op *combiner_of(const ir_op *reduce) {
-    const ir_op *op = reduce->regions[0]->first;
-    scalar_op operation = ir_scalar_op(op);
-    bool commutes = operation == SCALAR_ADD || operation == SCALAR_MUL || operation == SCALAR_MIN ||
-                    operation == SCALAR_MAX || operation == SCALAR_AND || operation == SCALAR_OR;
-    return commutes && reduce->operands.count == 1 && op->next->code == IR_YIELD &&
-                   ir_operand(op->next, 0) == ir_result(op) &&
-                   ir_operand(op, 0) != ir_operand(op, 1) &&
-                   ir_operand(op, 0)->block == op->block && ir_operand(op, 1)->block == op->block
-               ? op
-               : NULL;
-}
-
-static bool ignores_lane_order(const realigner *self, const ir_op *op) {
-    switch (op->code) {
-    case IR_CONSTANT: return !op->attributes.data;
-    case IR_IOTA: return scalar_bits(ir_result(op)->type->element) >= 32;
-    case IR_RESHAPE: return is_row(self, ir_operand(op, 0)) && is_row(self, ir_result(op));
-    case IR_BROADCAST: return is_row(self, ir_result(op));
-    case IR_REDUCE: return !is_row(self, ir_result(op)) && combiner_of(op);
-    case IR_READ:
-    case IR_WRITE:
-    case IR_IF:
-    case IR_FOR:
-    case IR_LOOP: return true;
-    default: return ir_has_trait(op, IR_LANEWISE | IR_TERMINATOR);
-    }
+    return is_row_of(value, self->length);
 }
 
 static int64_t vector_lanes(const access_pattern *pattern) {
@@ -94,8 +51,7 @@ static bool is_row_access(const access_pattern *pattern) {
 // For a guard `lane < limit`, the limit less its multiples of the row's length.
 static bool find_limit(const realigner *self, const guard *guard, linear *limit) {
     const linear *slack = &guard->slack;
-    if (guard->opaque || !guard->axes || !linear_is_affine(slack) ||
-        slack->terms[0].coefficient != -1)
+    if (!is_row_limit(guard))
         return false;
     *limit = linear_constant(((slack->constant & (self->length - 1)) + 1) & (self->length - 1));
     for (int i = 1; i < slack->count; i++)
@@ -181,9 +137,7 @@ static ir_value *whole_vectors(ir_rewriter *rewriter, const ir_shape *shape) {
 
 static const ir_type *ends_type(ir_rewriter *rewriter, const ir_type *row) {
     const realigner *self = rewriter->state;
-    ir_shape shape = row->shape;
-    shape.sizes[__builtin_ctz(shape_axes(&shape))] = 2 * self->vector;
-    return ir_reshaped_type(rewriter->from->context, row, &shape);
+    return row_type_with(rewriter->from->context, row, 2 * self->vector);
 }
 
 static void realign_iota(ir_rewriter *rewriter, const ir_op *op) {
@@ -212,7 +166,7 @@ static ir_values ends_operands(ir_rewriter *rewriter, const ir_op *op) {
     const realigner *self = rewriter->state;
     ir_values operands = ir_mapped_operands(rewriter, op);
     for (int i = 0; i < operands.count; i++)
-        if (operands.items[i] && is_row(self, ir_operand(op, i)))
+        if (is_row(self, ir_operand(op, i)))
             operands.items[i] = self->ends[ir_operand(op, i)->id];
     return operands;
 }
@@ -322,7 +276,7 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
     if (op->code == IR_GRID) {
         ir_copy_op(rewriter, op);
         choose_rotation(rewriter);
-    } else if (!touches_row(self, op)) {
+    } else if (!touches_row_of(op, self->length)) {
         return false;
     } else if (op->code == IR_IOTA) {
         realign_iota(rewriter, op);
@@ -354,8 +308,8 @@ ir_function *pass_realign_rows(const ir_function *kernel, pass_context *context)
     if (!find_anchor(&self, kernel))
         return NULL;
     IR_EACH_NESTED_OP (op, &kernel->body)
-        if (touches_row(&self, op) &&
-            (!ignores_lane_order(&self, op) || spoils_alignment(&self, op)))
+        if (touches_row_of(op, self.length) &&
+            (!ignores_lane_order(op, self.length) || spoils_alignment(&self, op)))
             return NULL;
     pass_remark(context, &(ir_builder){(ir_block *)&kernel->body, NULL},
                 "rows move in aligned vectors, with their two ends apart");

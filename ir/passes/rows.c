@@ -1,0 +1,59 @@
+// Recognising rows, and the ops that treat their lanes alike.
+#include "ir/passes/rows.h"
+
+bool is_row_of(const ir_value *value, int64_t length) {
+    return value && value->type->kind == IR_TYPE_TILE &&
+           ir_shape_lanes(&value->type->shape) == length &&
+           __builtin_popcount(shape_axes(&value->type->shape)) == 1;
+}
+
+bool touches_row_of(const ir_op *op, int64_t length) {
+    VECTOR_EACH (operand, op->operands)
+        if (is_row_of(*operand, length))
+            return true;
+    VECTOR_EACH (result, op->results)
+        if (is_row_of(*result, length))
+            return true;
+    return false;
+}
+
+const ir_op *combiner_of(const ir_op *reduce) {
+    const ir_op *op = reduce->regions[0]->first;
+    scalar_op operation = ir_scalar_op(op);
+    bool commutes = operation == SCALAR_ADD || operation == SCALAR_MUL || operation == SCALAR_MIN ||
+                    operation == SCALAR_MAX || operation == SCALAR_AND || operation == SCALAR_OR;
+    return commutes && reduce->operands.count == 1 && op->next->code == IR_YIELD &&
+                   ir_operand(op->next, 0) == ir_result(op) &&
+                   ir_operand(op, 0) != ir_operand(op, 1) &&
+                   ir_operand(op, 0)->block == op->block && ir_operand(op, 1)->block == op->block
+               ? op
+               : NULL;
+}
+
+bool ignores_lane_order(const ir_op *op, int64_t length) {
+    switch (op->code) {
+    case IR_CONSTANT: return !op->attributes.data;
+    case IR_IOTA: return scalar_bits(ir_result(op)->type->element) >= 32;
+    case IR_RESHAPE:
+        return is_row_of(ir_operand(op, 0), length) && is_row_of(ir_result(op), length);
+    case IR_BROADCAST: return is_row_of(ir_result(op), length);
+    case IR_REDUCE: return !is_row_of(ir_result(op), length) && combiner_of(op);
+    case IR_READ:
+    case IR_WRITE:
+    case IR_IF:
+    case IR_FOR:
+    case IR_LOOP: return true;
+    default: return ir_has_trait(op, IR_LANEWISE | IR_TERMINATOR);
+    }
+}
+
+const ir_type *row_type_with(ir_context *context, const ir_type *row, int64_t length) {
+    ir_shape shape = row->shape;
+    shape.sizes[__builtin_ctz(shape_axes(&shape))] = length;
+    return ir_reshaped_type(context, row, &shape);
+}
+
+bool is_row_limit(const guard *guard) {
+    return !guard->opaque && guard->axes && linear_is_affine(&guard->slack) &&
+           guard->slack.terms[0].coefficient == -1;
+}
