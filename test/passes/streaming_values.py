@@ -1,0 +1,67 @@
+# The rewrites of streaming kernels give the same values as -O0 and NumPy.
+# RUN: %values %s
+import numpy as np
+
+from harness import Module, close, exact, random
+
+kernels = Module("""
+kernel whole(i32 y[M, N] by [1, N], const i16 x[M, N] by [1, N]) requires(N <= 1024) {
+    auto v = load(x[0, 0 +: 1024], .pad = 3);
+    store(y[0, 0 +: 1024], v * iota(1024) + sum(v) + max(v));
+}
+kernel walked(i32 y[M, N] by [1, N], const i32 x[M, N] by [1, N]) {
+    i32[1024] sums = 0;
+    for (auto s : chunks(N, 1024))
+        sums += load(x[0, s]);
+    for (auto s : chunks(N, 1024))
+        store(y[0, s], load(x[0, s]) - sum(sums));
+}
+kernel trimmed(f32 y[M, N] by [1, N], const f32 x[M, N] by [1, N]) requires(N <= 3072) {
+    auto v = load(x[0, 0 +: 4096], .pad = 0.5);
+    store(y[0, 0 +: 4096], v + sum(v) + min(v));
+}
+kernel all_nan(f32 y[M] by [1], const f32 x[M, N] by [1, N]) requires(N <= 1024) {
+    store(y, max(load(x[0, 0 +: 1024], .pad = NAN)));
+}
+kernel shifted<int D>(i16 y[H, W] by [2, 128], const i16 x[H, W]) {
+    store(y, load(x[block(0) * 2 +: 2, block(1) * 128 + D +: 128], .pad = 7));
+}
+export left = shifted<-3>;
+export right = shifted<10>;
+kernel flat(i32 y[L, M, N] by [1, 2, 256], const i8 x[L, M, N] by [1, 2, 256], int k) {
+    store(y, load(y) + load(x) * k + N);
+}
+""")
+rng = np.random.default_rng(1)
+
+
+def integers(*shape):
+    return rng.integers(-100, 100, shape)
+
+
+# Nine rows of an odd length start at every offset within a vector.
+for n in (1, 7, 9, 1015, 1017, 1023):
+    x = integers(9, n)
+    padded = np.pad(x, ((0, 0), (0, 1024 - n)), constant_values=3)
+    y = x * np.arange(n) + padded.sum(1, keepdims=True) + padded.max(1, keepdims=True)
+    kernels.whole(exact(y), x)
+kernels.all_nan(exact(np.full(5, np.nan)), np.full((5, 301), np.nan))
+
+for n in (3, 1023, 1025, 2047, 3001):
+    x = integers(5, n)
+    kernels.walked(exact(x - x.sum(1, keepdims=True)), x)
+
+for n in (5, 2049, 3071, 3072):
+    x = random("f32", 5, n)
+    padded = np.pad(x.astype(float), ((0, 0), (0, 4096 - n)), constant_values=0.5)
+    kernels.trimmed(close(x + padded.sum(1, keepdims=True) + padded.min(1, keepdims=True)), x)
+
+for width in (8, 128, 136, 131):
+    x = integers(3, width)
+    padded = np.pad(x, ((0, 0), (3, 10)), constant_values=7)
+    kernels.left(exact(padded[:, :width]), x)
+    kernels.right(exact(padded[:, 13:]), x)
+
+for shape in ((1, 1, 1), (3, 5, 301), (2, 4, 256)):
+    x, before = integers(*shape), integers(*shape)
+    kernels.flat(exact(before + 3 * x + shape[2], before=before), x, 3)
