@@ -78,13 +78,15 @@ static void close_loop(sema_state *sema, sema_loop *loop, const ast_node *node) 
     sema->builder.location = loop->op->location;
     if (!ir_is_terminated(sema->builder.block))
         sema_loop_jump(sema, loop, IR_CONTINUE);
-    ir_value **arguments = sema->builder.block->arguments.items + (loop->op->code == IR_FOR);
+    const ir_block *body = sema->builder.block;
+    int argument = loop->op->code == IR_FOR; // past the counter
     sema_region_leave(sema);
     frame->loop = loop->outer;
     frame->branch_depth--;
     sema_flag_set(sema, frame->returned, false);
     VECTOR_EACH (variable, loop->carried)
-        set_carried(sema, *variable, ir_add_result(loop->op, (*arguments++)->type));
+        set_carried(sema, *variable,
+                    ir_add_result(loop->op, body->arguments.items[argument++]->type));
     if (node->flags & AST_RETURNS)
         finish_return(sema, loop);
 }
