@@ -92,6 +92,8 @@ static ir_value *unbroadcast(ir_builder *builder, ir_value *x) {
 // op(broadcast(x), broadcast(y)) becomes broadcast(op(x, y)), which keeps each value at the
 // smallest shape that it varies over.
 static ir_value *sink_broadcasts(ir_builder *builder, const ir_op *op, const ir_type *type) {
+    if (!type->shape.rank)
+        return NULL;
     ir_shape shape = {0};
     VECTOR_EACH (operand, op->operands) {
         const ir_op *broadcast = ir_defined_by(*operand, IR_BROADCAST);

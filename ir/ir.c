@@ -23,12 +23,17 @@ void ir_function_destroy(ir_function *function) {
 ir_op *ir_append(ir_block *block, ir_opcode code, ir_value *const *operands, int operand_count,
                  const ir_attributes *attributes) {
     ir_function *function = block->function;
-    ir_op *op = ARENA_NEW(function->memory, ir_op);
+    // Room for the operands and for one result follows the op.
+    ir_op *op =
+        arena_allocate(function->memory, sizeof *op + (operand_count + 1) * sizeof(ir_value *));
+    ir_value **room = (ir_value **)(op + 1);
     op->code = code;
     op->id = function->op_count++;
     op->block = block;
-    op->operands.items = arena_copy(function->memory, operands, operand_count * sizeof(ir_value *));
-    op->operands.count = op->operands.capacity = operand_count;
+    op->operands = (ir_values){room, operand_count, operand_count};
+    op->results = (ir_values){room + operand_count, 0, 1};
+    for (int i = 0; i < operand_count; i++)
+        room[i] = operands[i];
     if (attributes)
         op->attributes = *attributes;
     op->previous = block->last;

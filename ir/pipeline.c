@@ -64,10 +64,12 @@ static ir_function *run_passes(ir_function *function, const pass_entry *passes, 
             return NULL;
         }
         if (next) {
+            report(context.options, pass->name, next);
+        }
+        if (next && next != function) {
             changed = pass->run != pass_simplify;
             ir_function_destroy(function);
             function = next;
-            report(context.options, pass->name, function);
         }
     }
     return function;
@@ -118,9 +120,14 @@ static void choose_parameters(ir_lowered *lowered, const ir_function *function) 
             VECTOR_PUSH(function->context->memory, &lowered->parameters, (*parameter)->index);
 }
 
-static ir_function *finish(const ir_lowered *lowered, const ir_function *function,
-                           bool is_checked) {
-    ir_function *code = ir_rewrite(function, visit_checks, &is_checked);
+static bool has_checks(const ir_function *function) {
+    IR_EACH_NESTED_OP (op, &function->body)
+        if (op->code == IR_PROMISE || op->attributes.indexed)
+            return true;
+    return false;
+}
+
+static void keep_chosen_parameters(const ir_lowered *lowered, ir_function *code) {
     ir_values *parameters = &code->body.arguments;
     for (int i = 0; i < lowered->parameters.count; i++) {
         parameters->items[i] = parameters->items[lowered->parameters.items[i]];
@@ -128,7 +135,6 @@ static ir_function *finish(const ir_lowered *lowered, const ir_function *functio
     }
     parameters->count = lowered->parameters.count;
     code->signature = NULL;
-    return code;
 }
 
 void ir_lower_kernel(ir_lowered *lowered, const char *name, const ir_plan_options *options) {
@@ -148,8 +154,13 @@ void ir_lower_kernel(ir_lowered *lowered, const char *name, const ir_plan_option
     if (!function)
         return;
     choose_parameters(lowered, function);
-    lowered->code = finish(lowered, function, false);
-    lowered->checked = finish(lowered, function, true);
-    ir_function_destroy(function);
+    lowered->code = lowered->checked = function;
+    if (has_checks(function)) {
+        lowered->code = ir_rewrite(function, visit_checks, &(bool){false});
+        lowered->checked = ir_rewrite(function, visit_checks, &(bool){true});
+        keep_chosen_parameters(lowered, lowered->checked);
+        ir_function_destroy(function);
+    }
+    keep_chosen_parameters(lowered, lowered->code);
     report(options, "finish", lowered->code);
 }

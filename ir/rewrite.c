@@ -128,7 +128,12 @@ void ir_fold_op_with(ir_rewriter *rewriter, const ir_op *op, const ir_values *op
 }
 
 void ir_copy_op(ir_rewriter *rewriter, const ir_op *op) {
-    ir_values operands = ir_mapped_operands(rewriter, op);
+    ir_value *few[4];
+    ir_values operands = {few, op->operands.count, COUNT_OF(few)};
+    if (operands.count > operands.capacity)
+        operands = ir_mapped_operands(rewriter, op);
+    for (int i = 0; i < operands.count; i++)
+        operands.items[i] = ir_mapped_operand(rewriter, op, i);
     ir_fold_op_with(rewriter, op, &operands);
 }
 

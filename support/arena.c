@@ -7,7 +7,7 @@
 
 #include <sanitizer/asan_interface.h>
 
-enum { ALIGNMENT = 16, FIRST_CHUNK_BYTES = 4096, LARGEST_CHUNK_BYTES = 1 << 20 };
+enum { ALIGNMENT = 16, FIRST_CHUNK_BYTES = 16384, LARGEST_CHUNK_BYTES = 1 << 20 };
 
 typedef struct chunk {
     struct chunk *previous;

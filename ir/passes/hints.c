@@ -51,12 +51,11 @@ static int given_or(int given, int chosen) {
 ir_function *pass_choose_hints(const ir_function *kernel, pass_context *context) {
     ir_hints chosen =
         (ir_has_product(&kernel->body) ? hints_for_products : streaming_hints)(kernel, context);
-    ir_function *copy = ir_rewrite(kernel, NULL, context);
-    ir_hints *hints = &copy->hints;
+    ir_hints *hints = &kernel->body.function->hints;
     hints->occupancy = given_or(hints->occupancy, chosen.occupancy);
     hints->worker_warps = given_or(hints->worker_warps, chosen.worker_warps);
     hints->ctas = given_or(hints->ctas, chosen.ctas);
     hints->latency = given_or(hints->latency, chosen.latency);
     hints->persistent |= chosen.persistent;
-    return copy;
+    return kernel->body.function;
 }

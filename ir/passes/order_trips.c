@@ -49,6 +49,8 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
 }
 
 ir_function *pass_order_trips(const ir_function *kernel, pass_context *context) {
-    return ir_block_has(&kernel->body, IR_FOR) ? ir_rewrite(kernel, visit, &(ordering){context, 0})
-                                               : NULL;
+    IR_EACH_NESTED_OP (op, &kernel->body)
+        if (ir_has_trait(op, IR_WRITES) && op->block->owner)
+            return ir_rewrite(kernel, visit, &(ordering){context, 0});
+    return NULL;
 }

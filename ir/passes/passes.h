@@ -13,7 +13,8 @@ typedef struct {
     bool has_small_grid; // all blocks fit on the hardware's first axis
 } pass_context;
 
-// Gives a new function, or NULL when there is nothing to change.
+// Gives a new function, the same one if it changed only that in place, or NULL when there is
+// nothing to change.
 typedef ir_function *ir_pass(const ir_function *kernel, pass_context *context);
 
 ir_pass pass_fast_math;
