@@ -91,22 +91,28 @@ ir_function *ir_with_hoisted_guards(const ir_function *kernel, const ir_plan_opt
 }
 
 // The simulator's build turns promises into asserts, and marks the stores that may meet as relaxed.
-static bool visit_checks(ir_rewriter *rewriter, const ir_op *op) {
-    bool is_checked = *(const bool *)rewriter->state;
+static bool add_checks(ir_rewriter *rewriter, const ir_op *op) {
     if (op->code != IR_PROMISE && !op->attributes.indexed)
         return false;
-    if (op->code == IR_PROMISE && !is_checked)
-        return true;
     ir_values operands = ir_mapped_operands(rewriter, op);
     ir_op *copy = ir_copy_op_with(rewriter, op, &operands);
     copy->attributes.indexed = false;
     if (op->code == IR_PROMISE) {
         copy->code = IR_ASSERT;
-    } else if (is_checked && copy->attributes.ordering == IR_WEAK && !ir_has_trait(op, IR_READS)) {
+    } else if (copy->attributes.ordering == IR_WEAK && !ir_has_trait(op, IR_READS)) {
         copy->attributes.ordering = IR_RELAXED;
         copy->attributes.scope = IR_SCOPE_DEVICE;
     }
     return true;
+}
+
+static void remove_checks(ir_function *function) {
+    IR_EACH_NESTED_OP (op, &function->body) {
+        op->attributes.indexed = false;
+        if (op->code == IR_PROMISE)
+            ir_remove(op);
+    }
+    ir_remove_dead_code(function);
 }
 
 static void choose_parameters(ir_lowered *lowered, const ir_function *function) {
@@ -118,13 +124,6 @@ static void choose_parameters(ir_lowered *lowered, const ir_function *function) 
     VECTOR_EACH (parameter, function->body.arguments)
         if (lowered->is_general || is_used[(*parameter)->id])
             VECTOR_PUSH(function->context->memory, &lowered->parameters, (*parameter)->index);
-}
-
-static bool has_checks(const ir_function *function) {
-    IR_EACH_NESTED_OP (op, &function->body)
-        if (op->code == IR_PROMISE || op->attributes.indexed)
-            return true;
-    return false;
 }
 
 static void keep_chosen_parameters(const ir_lowered *lowered, ir_function *code) {
@@ -154,13 +153,10 @@ void ir_lower_kernel(ir_lowered *lowered, const char *name, const ir_plan_option
     if (!function)
         return;
     choose_parameters(lowered, function);
-    lowered->code = lowered->checked = function;
-    if (has_checks(function)) {
-        lowered->code = ir_rewrite(function, visit_checks, &(bool){false});
-        lowered->checked = ir_rewrite(function, visit_checks, &(bool){true});
-        keep_chosen_parameters(lowered, lowered->checked);
-        ir_function_destroy(function);
-    }
+    lowered->checked = ir_rewrite(function, add_checks, NULL);
+    keep_chosen_parameters(lowered, lowered->checked);
+    remove_checks(function);
+    lowered->code = function;
     keep_chosen_parameters(lowered, lowered->code);
     report(options, "finish", lowered->code);
 }

@@ -35,8 +35,7 @@ typedef VECTOR(ir_remark) ir_remarks;
 // A "host value" is a scalar of ir_plan.host: its parameters, constants, and lanewise ops on them.
 typedef struct {
     ir_function *code;    // Tile IR, for tileiras
-    ir_function *checked; // for the simulator: asserts on promises, and indexed stores are relaxed;
-                          // with neither, it is `code`
+    ir_function *checked; // for the simulator: asserts on promises, and indexed stores are relaxed
     ir_values arguments;  // a host value for each parameter of both
     ir_value *grid[3];    // i64 host values, within the hardware's limits
     ir_remarks remarks;
