@@ -34,9 +34,9 @@ static void tighten(linear *goal) {
     int64_t constant = goal->constant;
     goal->constant = 0;
     int64_t step = linear_divisor(goal);
-    int64_t excess = step > 1 ? (constant % step + step) % step : 0;
+    int64_t excess = step > 1 ? constant % step : 0;
     goal->constant = constant;
-    linear_add_constant(goal, -excess);
+    linear_add_constant(goal, excess < 0 ? -(excess + step) : -excess);
 }
 
 // Cancels the goal's last atom with `fact >= 0`, if their signs allow, and proves what is left.
