@@ -9,7 +9,7 @@ from harness import close, random
 kernels = library(
     "decode",
     norm_linear="norm_linear<f32, 64, 4>",
-    feed_forward="norm_feed_forward<f16, 64, RELU, 4>",
+    feed_forward="norm_feed_forward<f16, 64, relu, 4>",
     attend="attend_linear<f32, 8, 16, 32>",
 )
 

@@ -9,10 +9,10 @@ from library import library
 from harness import close, exact, random
 
 ACTIVATIONS = {
-    "RELU": lambda x: np.maximum(x, 0),
-    "SILU": lambda x: x / (1 + np.exp(-x)),
-    "GELU": lambda x: x / 2 * (1 + np.array([math.erf(v / 2**0.5) for v in x])),
-    "GELU_TANH": lambda x: x / 2 * (1 + np.tanh((2 / np.pi) ** 0.5 * (x + 0.044715 * x**3))),
+    "relu": lambda x: np.maximum(x, 0),
+    "silu": lambda x: x / (1 + np.exp(-x)),
+    "gelu": lambda x: x / 2 * (1 + np.array([math.erf(v / 2**0.5) for v in x])),
+    "gelu_tanh": lambda x: x / 2 * (1 + np.tanh((2 / np.pi) ** 0.5 * (x + 0.044715 * x**3))),
 }
 kernels = library(
     "elementwise",
@@ -21,8 +21,8 @@ kernels = library(
     multiply="multiply<f16>",
     axpy="axpy<f32>",
     convert="convert<i8, f32>",
-    gated="gated<bf16, SILU>",
-    **{name.lower(): f"activation<f32, {name}, 256>" for name in ACTIVATIONS},
+    gated="gated<bf16, silu>",
+    **{f"with_{name}": f"activation<f32, {name}, 256>" for name in ACTIVATIONS},
 )
 
 for n in 0, 7, 2051:
@@ -31,8 +31,8 @@ for n in 0, 7, 2051:
     kernels.multiply(exact(a * b), a, b)
     kernels.axpy(exact(b + 1.5 * a, before=b), a, 1.5)
     kernels.convert(exact(np.trunc(50 * a).clip(-128, 127)), 50 * a)
-    kernels.gated(close(ACTIVATIONS["SILU"](a) * b), a, b)
+    kernels.gated(close(ACTIVATIONS["silu"](a) * b), a, b)
     for name, function in ACTIVATIONS.items():
-        kernels[name.lower()](close(function(a[:300])), a[:300])
+        kernels[f"with_{name}"](close(function(a[:300])), a[:300])
     a, b = random("i8", n), random("i8", n)
     kernels.add_bytes(exact(a + b), a, b)

@@ -12,7 +12,7 @@ kernels = library(
     bytes="matmul<i8, 32, 32, 64, i32, i32>",
     batched="matmul_batched<f16, 32, 32, 32>",
     split_k="matmul_split_k<bf16, 32, 32, 32>",
-    linear="linear<f32, RELU, 32, 32, 16>",
+    linear="linear<f32, relu, 32, 32, 16>",
     int4="matmul_int4<bf16, 32, .BK = 64>",
 )
 
