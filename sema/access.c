@@ -70,7 +70,8 @@ static ir_shape squeezed(const ir_shape *shape) {
     return result;
 }
 
-// The number has the access's shape, give or take axes of length 1, or else broadcasts to it.
+// Reshapes a number that differs from the access only in axes of length 1; any other must
+// broadcast.
 static ir_value *fit(sema_state *sema, access *place, sema_value number, const char *what) {
     ir_shape *shape = &place->lanes.shape, joined;
     if (!number.kind)
