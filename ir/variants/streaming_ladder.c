@@ -82,7 +82,9 @@ void ladder_add_streaming(variant_maker *maker) {
     bool has_matrix = false;
     for (int i = 0; i < variant_argument_count(maker); i++)
         has_matrix |= is_wide_matrix(&maker->usages[i]);
-    const ir_value *domain = has_matrix ? elementwise_domain(maker->kernel) : NULL;
+    const ir_value *domain = elementwise_domain(maker->kernel);
+    if (domain && ir_tensor_argument(domain)->rank == 1)
+        domain = NULL; // It is flat already.
     if (domain)
         add_flat(maker, domain);
     variant_add_direct(maker, describe_aligned(maker, VECTOR_BYTES), "aligned",

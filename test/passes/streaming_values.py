@@ -28,6 +28,14 @@ kernel shifted<int D>(i16 y[H, W] by [2, 128], const i16 x[H, W]) {
 }
 export left = shifted<-3>;
 export right = shifted<10>;
+[[persistent]]
+kernel histogram(i32 counts[8], const i32 x[n] by [16]) {
+    atomic_add(counts[load(x, .pad = -1)], 1);
+}
+[[persistent]]
+kernel mark(i32 seen[8], const i32 x[n] by [16]) {
+    scatter(seen[load(x, .pad = -1)], 1);
+}
 kernel flat(i32 y[L, M, N] by [1, 2, 256], const i8 x[L, M, N] by [1, 2, 256], int k) {
     store(y, load(y) + load(x) * k + N);
 }
@@ -65,3 +73,8 @@ for width in (8, 128, 136, 131):
 for shape in ((1, 1, 1), (3, 5, 301), (2, 4, 256)):
     x, before = integers(*shape), integers(*shape)
     kernels.flat(exact(before + 3 * x + shape[2], before=before), x, 3)
+
+x = rng.integers(0, 7, 1000)
+counts = np.bincount(x, minlength=8)
+kernels.histogram(exact(counts, before=0), x)
+kernels.mark(exact(counts > 0, before=0), x)
