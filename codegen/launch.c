@@ -158,6 +158,29 @@ static bool has_test(const ir_variant *variant, const ir_value *test) {
     return false;
 }
 
+// True for a bound on a last axis's stride that a stride of 1 meets.
+static bool holds_when_dense(const ctile_kernel *kernel, const ctile_bound *bound) {
+    for (int i = 0; i < kernel->parameter_count; i++) {
+        const ctile_parameter *tensor = &kernel->parameters[i];
+        if (tensor->rank && bound->slot == tensor->strides + tensor->rank - 1U)
+            return bound->low <= 1 && bound->high >= 1 && !(bound->mask & 1);
+    }
+    return false;
+}
+
+// Moves those bounds to the end, and gives the number of the others.
+static int order_bounds(const ctile_kernel *kernel, host_bounds *bounds) {
+    int count = 0;
+    VECTOR_EACH (bound, *bounds) {
+        ctile_bound moved = *bound;
+        if (holds_when_dense(kernel, &moved))
+            continue;
+        *bound = bounds->items[count];
+        bounds->items[count++] = moved;
+    }
+    return count;
+}
+
 static ctile_variant describe_variant(describer *self, const ir_plan *plan, int index,
                                       bool is_simulated) {
     const ir_variant *source = &plan->variants.items[index];
@@ -182,6 +205,7 @@ static ctile_variant describe_variant(describer *self, const ir_plan *plan, int 
     ctile_variant variant = {.name = copy_text(self->memory, source->name),
                              .bounds = bounds.items,
                              .bound_count = bounds.count,
+                             .dense_bound_count = order_bounds(self->kernel, &bounds),
                              .tests = host_program_finish(program),
                              .scratch = scratch,
                              .stages =

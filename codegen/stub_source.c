@@ -142,8 +142,9 @@ static const char *print_variants(printer *self, const ctile_alternative *altern
         fprintf(rows.out, ", %s", print_steps(self, variant->tests));
         fprintf(rows.out, ", %s", print_steps(self, variant->setup));
         fprintf(rows.out, ", %s", print_scratch(self, variant));
-        fprintf(rows.out, ", %s, %d, %d, %d},", print_stages(self, variant), variant->bound_count,
-                variant->scratch_count, variant->stage_count);
+        fprintf(rows.out, ", %s, %d, %d, %d, %d},", print_stages(self, variant),
+                variant->bound_count, variant->scratch_count, variant->stage_count,
+                variant->dense_bound_count);
     }
     return table_close(self, &rows, "const ctile_variant");
 }

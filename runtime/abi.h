@@ -150,6 +150,7 @@ typedef struct {
     const ctile_scratch *scratch;
     ctile_stage *stages; /* in stream order */
     uint16_t bound_count, scratch_count, stage_count;
+    uint16_t dense_bound_count; /* dense tensors meet all the later bounds */
 } ctile_variant;
 
 typedef struct {

@@ -16,8 +16,8 @@ static const ctile_step *run_header(ctile_request *request, const ctile_alternat
 }
 
 // Gives each distinct reason, by running the headers again.
-__attribute__((cold)) static ctile_status refuse(ctile_request *request,
-                                                 const ctile_target *target) {
+__attribute__((cold, noinline)) static ctile_status refuse(ctile_request *request,
+                                                           const ctile_target *target) {
     if (ctile_check_agreement(request))
         return CTILE_ERROR_ARGUMENT;
     ctile_fail(CTILE_ERROR_ARGUMENT, "%s", "");
@@ -46,23 +46,30 @@ ctile_status ctile_choose_alternative(ctile_request *request, const ctile_target
     return refuse(request, target);
 }
 
-ctile_status ctile_count_blocks(const ctile_request *request, int64_t *blocks) {
+__attribute__((cold, noinline)) static ctile_status refuse_grid(const ctile_request *request,
+                                                                int axis) {
     const ctile_kernel *kernel = request->kernel;
-    *blocks = 1;
-    for (int axis = 0; axis < request->alternative->grid_rank; axis++) {
-        int64_t count = request->slots[request->alternative->grid[axis]];
-        if (count < 0 || count > kernel->max_extent) {
-            ctile_fail(CTILE_ERROR_ARGUMENT,
-                       "axis %d of the grid has %" PRId64 " blocks, outside 0 to %" PRId64, axis,
-                       count, kernel->max_extent);
-            return ctile_refuse_with_extents(request);
-        }
-        if (__builtin_mul_overflow(*blocks, count, blocks))
-            *blocks = INT64_MAX;
-    }
-    if (*blocks <= kernel->max_blocks)
-        return CTILE_OK;
-    ctile_fail(CTILE_ERROR_ARGUMENT, "the grid has more than %" PRId64 " blocks",
-               kernel->max_blocks);
+    if (axis < request->alternative->grid_rank)
+        ctile_fail(CTILE_ERROR_ARGUMENT,
+                   "axis %d of the grid has %" PRId64 " blocks, outside 0 to %" PRId64, axis,
+                   request->slots[request->alternative->grid[axis]], kernel->max_extent);
+    else
+        ctile_fail(CTILE_ERROR_ARGUMENT, "the grid has more than %" PRId64 " blocks",
+                   kernel->max_blocks);
     return ctile_refuse_with_extents(request);
+}
+
+ctile_status ctile_count_blocks(const ctile_request *request, int64_t *blocks) {
+    const ctile_alternative *alternative = request->alternative;
+    int64_t total = 1;
+    for (size_t axis = 0; axis < alternative->grid_rank; axis++) {
+        int64_t count = request->slots[alternative->grid[axis]];
+        if ((uint64_t)count > (uint64_t)request->kernel->max_extent)
+            return refuse_grid(request, axis);
+        if (__builtin_mul_overflow(total, count, &total))
+            total = INT64_MAX;
+    }
+    *blocks = total;
+    return total <= request->kernel->max_blocks ? CTILE_OK
+                                                : refuse_grid(request, alternative->grid_rank);
 }

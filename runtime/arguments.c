@@ -22,8 +22,8 @@ static bool is_same_type(DLDataType a, DLDataType b) {
     return memcmp(&a, &b, sizeof a) == 0;
 }
 
-__attribute__((cold)) static ctile_status refuse_type(const ctile_parameter *parameter,
-                                                      DLDataType given) {
+__attribute__((cold, noinline)) static ctile_status refuse_type(const ctile_parameter *parameter,
+                                                                DLDataType given) {
     char name[64];
     snprintf(name, sizeof name, "(DLPack code %d, %d bits, %d lanes)", given.code, given.bits,
              given.lanes);
@@ -51,8 +51,8 @@ static ctile_status check_dlpack(const ctile_parameter *parameter, const DLTenso
     return CTILE_OK;
 }
 
-__attribute__((cold)) static ctile_status refuse_extent(const ctile_request *request,
-                                                        const ctile_extent *extent, int64_t value) {
+__attribute__((cold, noinline)) static ctile_status
+refuse_extent(const ctile_request *request, const ctile_extent *extent, int64_t value) {
     if (request->is_dlpack && extent->parameter >= 0)
         ctile_fail(CTILE_ERROR_ARGUMENT, "%s has %s = %" PRId64 ", which",
                    request->kernel->parameters[extent->parameter].name, extent->name, value);
@@ -73,6 +73,7 @@ __attribute__((always_inline)) static inline ctile_status bind_arguments(ctile_r
     const ctile_value *values = request->values;
     int64_t *slots = request->slots;
     size_t count = kernel->parameter_count;
+    slots[ctile_first_stride(kernel) + kernel->stride_count] = request->place.sm_count;
     for (size_t i = 0; i < count; i++) {
         const ctile_parameter *parameter = &kernel->parameters[i];
         if (!parameter->rank) {
@@ -91,11 +92,10 @@ __attribute__((always_inline)) static inline ctile_status bind_arguments(ctile_r
         int64_t value = is_dlpack && extent->parameter >= 0
                             ? values[extent->parameter].tensor->shape[extent->axis]
                             : values[count + i].integer;
-        if (value < 0 || value > extent->limit)
+        if ((uint64_t)value > (uint64_t)extent->limit)
             return refuse_extent(request, extent, value);
         slots[count + i] = value;
     }
-    slots[ctile_first_stride(kernel) + kernel->stride_count] = request->place.sm_count;
     return CTILE_OK;
 }
 

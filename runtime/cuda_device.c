@@ -74,13 +74,17 @@ static inline CUresult launch_once(const ctile_call *call) {
 }
 
 // With one GPU nothing has asked for the thread's context yet, since that would slow every launch.
-static ctile_status launch(const ctile_call *call) {
-    CUresult result = launch_once(call);
+__attribute__((cold, noinline)) static ctile_status recover(const ctile_call *call,
+                                                            CUresult result) {
     CUcontext context;
-    if (result && !ctile_cuda.cuCtxGetCurrent(&context) && !context &&
-        !enter(call->stream, &(int){0}))
+    if (!ctile_cuda.cuCtxGetCurrent(&context) && !context && !enter(call->stream, &(int){0}))
         result = launch_once(call);
     return result ? ctile_error_prefix(ctile_cuda_fail(result, "launch"), call->kernel) : CTILE_OK;
+}
+
+static ctile_status launch(const ctile_call *call) {
+    CUresult result = launch_once(call);
+    return result ? recover(call, result) : CTILE_OK;
 }
 
 static void *take_scratch(ctile_stream stream, int ordinal, size_t bytes, bool *is_owed) {

@@ -32,7 +32,7 @@ __attribute__((cold)) static void refuse_architecture(const ctile_request *reque
     ctile_error_append("; compile it with --arch sm_%d as well", architecture);
 }
 
-static const ctile_target *find_target(const ctile_request *request) {
+__attribute__((noinline)) static const ctile_target *search_targets(const ctile_request *request) {
     const ctile_kernel *kernel = request->kernel;
     if (request->device->is_simulator) {
         if (first_stage(kernel->targets)->checked.image)
@@ -52,8 +52,15 @@ static const ctile_target *find_target(const ctile_request *request) {
     return best;
 }
 
+static inline const ctile_target *find_target(const ctile_request *request) {
+    const ctile_target *first = request->kernel->targets;
+    bool is_first =
+        first->architecture == request->place.architecture && first_stage(first)->code.image;
+    return is_first ? first : search_targets(request);
+}
+
 // Where a thread with no context should get one: on the device of the first tensor.
-static int preferred_ordinal(const ctile_request *request) {
+__attribute__((noinline)) static int preferred_ordinal(const ctile_request *request) {
     for (int i = 0; request->is_dlpack && i < request->kernel->parameter_count; i++) {
         const DLTensor *tensor = request->values[i].tensor;
         if (request->kernel->parameters[i].rank && tensor && tensor->device.device_type == kDLCUDA)
@@ -62,7 +69,7 @@ static int preferred_ordinal(const ctile_request *request) {
     return 0;
 }
 
-static ctile_status choose(ctile_request *request) {
+__attribute__((always_inline)) static inline ctile_status choose(ctile_request *request) {
     request->device = ctile_current_device();
     if (!request->device)
         return CTILE_ERROR_NO_DEVICE;

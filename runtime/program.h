@@ -11,10 +11,11 @@ static inline const ctile_step *ctile_evaluate(const ctile_step *steps, int64_t 
     return steps->code == CTILE_STEP_END ? NULL : ctile_run_steps(steps, slots);
 }
 
-static inline bool ctile_bounds_hold(const ctile_bound *bounds, int count, const int64_t *slots) {
-    for (; count > 0; count--, bounds++) {
-        int64_t value = slots[bounds->slot];
-        if (value < bounds->low || value > bounds->high || (uint32_t)value & bounds->mask)
+static inline bool ctile_bounds_hold(const ctile_bound *bounds, size_t count,
+                                     const int64_t *slots) {
+    for (size_t i = 0; i < count; i++) {
+        int64_t value = slots[bounds[i].slot];
+        if (value < bounds[i].low || value > bounds[i].high || (uint32_t)value & bounds[i].mask)
             return false;
     }
     return true;

@@ -13,6 +13,7 @@ typedef struct {
     ctile_place place;
     const ctile_alternative *alternative;
     int64_t *slots;
+    bool is_dense; // set only if every tensor is
 } ctile_request;
 
 // These come in this order, and set the thread's error to a message that lacks the kernel's name.

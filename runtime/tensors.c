@@ -250,6 +250,7 @@ ctile_status ctile_bind_tensors(ctile_request *request) {
     footprint bytes[count + 1];
     bool is_plain = request->is_dlpack ? bind_plain_tensors(request, true, bytes)
                                        : bind_plain_tensors(request, false, bytes);
+    request->is_dense = is_plain;
     for (size_t i = 0; !is_plain && i < count; i++)
         if (bind_tensor(request, i, &bytes[i]))
             return CTILE_ERROR_ARGUMENT;

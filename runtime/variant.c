@@ -101,7 +101,8 @@ ctile_status ctile_run_variant(const ctile_request *request, const char **name) 
     void *scratch = NULL;
     bool is_owed = false;
     while (variant < general) {
-        bool may_run = ctile_bounds_hold(variant->bounds, variant->bound_count, request->slots) &&
+        size_t bound_count = request->is_dense ? variant->dense_bound_count : variant->bound_count;
+        bool may_run = ctile_bounds_hold(variant->bounds, bound_count, request->slots) &&
                        (!*wanted || strcmp(wanted, variant->name) == 0);
         const ctile_step *failed = may_run ? ctile_evaluate(variant->tests, request->slots) : NULL;
         if (may_run && !failed) {
