@@ -53,7 +53,9 @@ static void collect(collector *self, ir_value *condition, bool truth, unsigned a
 
 static bool collect_parts(collector *self, const ir_op *op, bool truth, unsigned axes) {
     const ir_shape *shape = &ir_result(op)->type->shape;
-    ir_value *first = op->operands.count ? ir_operand(op, 0) : NULL;
+    if (!op->operands.count)
+        return false;
+    ir_value *first = ir_operand(op, 0);
     int8_t places[IR_MAX_RANK];
     if (op->code == (truth ? IR_ANDI : IR_ORI)) {
         collect(self, first, truth, axes);
