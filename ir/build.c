@@ -218,6 +218,11 @@ ir_value *ir_reshape(ir_builder *builder, ir_value *x, const ir_shape *shape) {
     return rearrange(builder, IR_RESHAPE, x, shape, NULL);
 }
 
+ir_value *ir_open_axis(ir_builder *builder, ir_value *x, int axis) {
+    ir_shape shape = ir_shape_split(&x->type->shape, axis, x->type->shape.sizes[axis], 1);
+    return ir_reshape(builder, x, &shape);
+}
+
 ir_value *ir_broadcast(ir_builder *builder, ir_value *x, const ir_shape *shape) {
     const ir_shape *own = &x->type->shape;
     if (ir_shape_equal(own, shape))

@@ -45,6 +45,8 @@ ir_value *ir_assume_divisible(ir_builder *builder, ir_value *x, int64_t power_of
 ir_value *ir_assume_bounded(ir_builder *builder, ir_value *x, int64_t low, int64_t high);
 
 ir_value *ir_reshape(ir_builder *builder, ir_value *x, const ir_shape *shape);
+// `x` with a new axis of length 1 after `axis`.
+ir_value *ir_open_axis(ir_builder *builder, ir_value *x, int axis);
 // NumPy's rule: missing leading axes are added.
 ir_value *ir_broadcast(ir_builder *builder, ir_value *x, const ir_shape *shape);
 // Axis i of the result is axis `order[i]` of `x`.

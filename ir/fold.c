@@ -1,15 +1,13 @@
 // Constant folding, integer identities, and one canonical place for reshapes and broadcasts.
 #include "ir/fold.h"
 
-enum { MOST_LANEWISE_OPERANDS = 3 };
-
 static bool is_conversion(ir_opcode code) {
     return code == IR_EXTI || code == IR_TRUNCI || code == IR_ITOF || code == IR_FTOI ||
            code == IR_FTOF;
 }
 
 static ir_value *fold_constants(ir_builder *builder, const ir_op *op, const ir_type *type) {
-    uint64_t bits[MOST_LANEWISE_OPERANDS] = {0};
+    uint64_t bits[IR_MAX_LANEWISE_OPERANDS] = {0};
     for (int i = 0; i < op->operands.count; i++)
         if (!ir_is_constant(ir_operand(op, i), &bits[i]))
             return NULL;
@@ -105,7 +103,7 @@ static ir_value *sink_broadcasts(ir_builder *builder, const ir_op *op, const ir_
         shape.rank = 0;
     if (ir_shape_equal(&shape, &type->shape))
         return NULL;
-    ir_value *operands[MOST_LANEWISE_OPERANDS];
+    ir_value *operands[IR_MAX_LANEWISE_OPERANDS];
     for (int i = 0; i < op->operands.count; i++) {
         ir_value *source = unbroadcast(builder, ir_operand(op, i));
         operands[i] = (shape.rank ? ir_broadcast : ir_reshape)(builder, source, &shape);

@@ -144,3 +144,16 @@ bool ir_equals(const ir_value *value, int64_t number) {
     int64_t constant;
     return ir_is_integer(value, &constant) && constant == number;
 }
+
+const ir_op *ir_combiner(const ir_op *reduce) {
+    const ir_op *op = reduce->regions[0]->first;
+    scalar_op operation = ir_scalar_op(op);
+    bool commutes = operation == SCALAR_ADD || operation == SCALAR_MUL || operation == SCALAR_MIN ||
+                    operation == SCALAR_MAX || operation == SCALAR_AND || operation == SCALAR_OR;
+    return commutes && reduce->operands.count == 1 && op->next->code == IR_YIELD &&
+                   ir_operand(op->next, 0) == ir_result(op) &&
+                   ir_operand(op, 0) != ir_operand(op, 1) &&
+                   ir_operand(op, 0)->block == op->block && ir_operand(op, 1)->block == op->block
+               ? op
+               : NULL;
+}

@@ -35,6 +35,8 @@ typedef enum {
     IR_TERMINATOR = 32,
 } ir_trait;
 
+enum { IR_MAX_LANEWISE_OPERANDS = 3 };
+
 // A row of ir/ops.def, which explains the notation.
 typedef struct {
     const char *name;
@@ -248,6 +250,8 @@ static inline bool ir_has_product(const ir_block *block) {
 ir_op *ir_terminator_target(const ir_op *terminator);
 // What an arithmetic op computes, given its attributes, or SCALAR_NONE.
 scalar_op ir_scalar_op(const ir_op *op);
+// The one op of a reduction, such as a sum, whose order does not matter; else NULL.
+const ir_op *ir_combiner(const ir_op *reduce);
 // True for a constant whose lanes are all equal. `bits` may be NULL.
 bool ir_is_constant(const ir_value *value, uint64_t *bits);
 // The same for an integer constant, read as signed; a true bool is 1.

@@ -33,6 +33,8 @@
 #include "ir/ir.h"
 
 enum { IR_MAX_TENSOR_RANK = 8, IR_MAX_GRID_RANK = 8 };
+// Of the words that a packed tensor is stored in.
+enum { IR_WORD_BITS = 32 };
 
 // The operands of an access.
 enum {

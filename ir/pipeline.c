@@ -63,9 +63,8 @@ static ir_function *run_passes(ir_function *function, const pass_entry *passes, 
             ir_function_destroy(function);
             return NULL;
         }
-        if (next) {
+        if (next)
             report(context.options, pass->name, next);
-        }
         if (next && next != function) {
             changed = pass->run != pass_simplify;
             ir_function_destroy(function);

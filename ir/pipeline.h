@@ -10,7 +10,8 @@ typedef struct {
     ir_facts facts;
     bool is_general;     // no facts: it keeps every parameter, and takes a grid of any size
     ir_pass *needs_pass; // if set, there is no code unless this pass changes something
-                         // The rest is filled in by ir_lower_kernel.
+
+    // The rest is filled in by ir_lower_kernel.
     ir_function *code, *checked;
     VECTOR(int) parameters; // for each of theirs, which of the kernel's it is
     ir_remarks remarks;

@@ -84,3 +84,12 @@ bool ir_shape_match_axes(const ir_shape *from, const ir_shape *to, int8_t *place
     }
     return ir_shape_lanes(from) == ir_shape_lanes(to);
 }
+
+ir_shape ir_shape_split(const ir_shape *shape, int axis, int64_t outer, int64_t inner) {
+    ir_shape split = {.rank = shape->rank + 1};
+    for (int i = 0; i < shape->rank; i++)
+        split.sizes[i + (i > axis)] = shape->sizes[i];
+    split.sizes[axis] = outer;
+    split.sizes[axis + 1] = inner;
+    return split;
+}

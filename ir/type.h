@@ -77,6 +77,8 @@ const ir_type *ir_reshaped_type(ir_context *context, const ir_type *tile, const 
 
 int64_t ir_shape_lanes(const ir_shape *shape);
 bool ir_shape_equal(const ir_shape *a, const ir_shape *b);
+// `axis` becomes two: `outer` groups of `inner` lanes.
+ir_shape ir_shape_split(const ir_shape *shape, int axis, int64_t outer, int64_t inner);
 // NumPy's broadcasting. False when the shapes do not agree.
 bool ir_shape_join(const ir_shape *a, const ir_shape *b, ir_shape *joined);
 // True when the shapes differ only by axes of length 1. Then `places` says where each axis of

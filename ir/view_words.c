@@ -1,7 +1,7 @@
 // Sees a view of a packed tensor as the words that store it, by rebuilding each stage in words.
 #include "ir/view.h"
 
-enum { WORD_BITS = 32, DEEPEST_PROOF = 12 };
+enum { DEEPEST_PROOF = 12 };
 
 static int least(int a, int b) {
     return a < b ? a : b;
@@ -45,7 +45,7 @@ bool ir_view_is_multiple(const ir_value *number, int64_t factor) {
 bool ir_view_has_words(const ir_view *view) {
     if (view->packed_axis < 0)
         return false;
-    int per_word = WORD_BITS / view->packed_bits;
+    int per_word = IR_WORD_BITS / view->packed_bits;
     for (; view->parent; view = view->parent) {
         int inherited = view->parent->packed_axis;
         ir_value *start = view->kind == IR_VIEW_WINDOW ? view->maps[inherited].start : NULL;
@@ -72,7 +72,7 @@ static ir_value *tensor_of_words(ir_builder *builder, const ir_value *tensor,
 }
 
 const ir_view *ir_view_words(ir_builder *builder, const ir_view *view) {
-    int per_word = WORD_BITS / view->packed_bits;
+    int per_word = IR_WORD_BITS / view->packed_bits;
     ir_view words = *view;
     words.sizes[view->packed_axis] =
         ir_binary_with(builder, SCALAR_CEIL_DIV, view->sizes[view->packed_axis], per_word);

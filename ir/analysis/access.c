@@ -48,6 +48,10 @@ static int element_bytes(const access_pattern *pattern) {
     return scalar_bytes(pattern->access.tensor->type->element);
 }
 
+int64_t access_most_lanes(const access_pattern *pattern) {
+    return VECTOR_BYTES / element_bytes(pattern);
+}
+
 int64_t access_aligned_lanes(const access_pattern *pattern) {
     int inner = access_contiguous_axis(pattern);
     if (inner < 0)
@@ -88,4 +92,14 @@ ir_value *access_start_offset(ir_builder *builder, const access_pattern *pattern
             ir_binary(builder, SCALAR_MUL, start, ir_tensor_stride(pattern->access.tensor, axis)));
     }
     return offset;
+}
+
+void access_add_bounds(ir_builder *builder, const ir_access *access, guard_list *guards) {
+    arena *memory = builder->block->function->memory;
+    for (int axis = 0; axis < ir_tensor_argument(access->tensor)->rank; axis++) {
+        ir_value *at = ir_broadcast(builder, access->coordinates[axis], &access->shape);
+        ir_value *extent = ir_tensor_extent(access->tensor, axis);
+        guards_collect(memory, ir_binary_with(builder, SCALAR_GE, at, 0), true, guards);
+        guards_collect(memory, ir_binary(builder, SCALAR_LT, at, extent), true, guards);
+    }
 }

@@ -29,11 +29,15 @@ bool access_analyse_op(arena *memory, const ir_op *op, access_pattern *pattern);
 bool access_is_box(const access_pattern *pattern);
 // The axis of the tensor that has a stride of 1 and takes a run of lanes, or -1.
 int access_contiguous_axis(const access_pattern *pattern);
-// How many neighbouring lanes, up to VECTOR_BYTES, are known to be an aligned run of memory.
+// How many of its elements make a vector.
+int64_t access_most_lanes(const access_pattern *pattern);
+// How many neighbouring lanes, up to that, are known to be an aligned run of memory.
 int64_t access_aligned_lanes(const access_pattern *pattern);
 // The same, of those that are also on or off together.
 int64_t access_vector_lanes(const access_pattern *pattern);
 // The i64 offset, in elements, of the scalar parts of the coordinates.
 ir_value *access_start_offset(ir_builder *builder, const access_pattern *pattern);
+// Adds the tensor's own bounds, for when a guard that may have implied them has been left out.
+void access_add_bounds(ir_builder *builder, const ir_access *access, guard_list *guards);
 
 #endif

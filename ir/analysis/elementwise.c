@@ -1,6 +1,6 @@
 // Recognises element-wise kernels: every element is visited exactly once, by the same lane of every
 // access, and no value depends on where its lane is.
-#include "ir/variants/elementwise.h"
+#include "ir/analysis/elementwise.h"
 
 #include "ir/analysis/access.h"
 

@@ -38,6 +38,27 @@ void linear_add_term(linear *sum, linear_term term) {
     }
 }
 
+void linear_remove_term(linear *sum, linear_term term) {
+    term.coefficient = -term.coefficient;
+    linear_add_term(sum, term);
+}
+
+void linear_add_lanes(linear *sum, int axis, int64_t length, int64_t coefficient) {
+    if (length > 1)
+        linear_add_term(sum, (linear_term){NULL, 1U << axis, (int32_t)length, coefficient});
+}
+
+int64_t linear_take_lanes(linear *form, int axis) {
+    for (int i = 0; i < form->count; i++) {
+        linear_term term = form->terms[i];
+        if (!term.atom && term.axes == 1U << axis) {
+            linear_remove_term(form, term);
+            return term.coefficient;
+        }
+    }
+    return 0;
+}
+
 void linear_add_constant(linear *sum, int64_t constant) {
     sum->is_lost |= __builtin_add_overflow(sum->constant, constant, &sum->constant);
 }
@@ -197,8 +218,7 @@ static int64_t divisor_through_mask(const linear *form, linear_term term) {
         return 1;
     linear congruent = *form, whole = linear_of(ir_operand(op, 0));
     linear_add(&congruent, &whole, term.coefficient);
-    term.coefficient = -term.coefficient;
-    linear_add_term(&congruent, term);
+    linear_remove_term(&congruent, term);
     return greatest_common_divisor(plain_divisor(&congruent), mask + 1);
 }
 
@@ -207,6 +227,15 @@ int64_t linear_divisor(const linear *form) {
     for (int i = 0; i < form->count && divisor == 1; i++)
         divisor = divisor_through_mask(form, form->terms[i]);
     return divisor;
+}
+
+void linear_tighten(linear *form) {
+    int64_t constant = form->constant;
+    form->constant = 0;
+    int64_t step = linear_divisor(form);
+    int64_t excess = step > 1 ? constant % step : 0;
+    form->constant = constant;
+    linear_add_constant(form, excess < 0 ? -(excess + step) : -excess);
 }
 
 ir_value *value_place(ir_builder *builder, ir_value *value, unsigned axes, int rank) {

@@ -40,6 +40,10 @@ bool value_is_fixed_in_block(ir_value *value);
 linear linear_constant(int64_t constant);
 linear linear_atom(ir_value *value);
 void linear_add_term(linear *sum, linear_term term);
+void linear_remove_term(linear *sum, linear_term term);
+// Adds a multiple of the lanes' index along `axis`; takes it out, and gives its coefficient.
+void linear_add_lanes(linear *sum, int axis, int64_t length, int64_t coefficient);
+int64_t linear_take_lanes(linear *form, int axis);
 void linear_add(linear *sum, const linear *form, int64_t scale);
 void linear_add_constant(linear *sum, int64_t constant);
 // x - y + constant
@@ -67,6 +71,8 @@ void linear_place(linear *form, unsigned from, unsigned to);
 interval linear_range(const linear *form);
 bool interval_fits(interval range, scalar_type element);
 int64_t linear_divisor(const linear *form);
+// Rounds the constant down to a multiple of what divides all the terms, which keeps `form >= 0`.
+void linear_tighten(linear *form);
 int64_t greatest_common_divisor(int64_t a, int64_t b);
 
 static inline int64_t power_of_two_in(int64_t divisor, int64_t most) {

@@ -29,16 +29,6 @@ static int64_t magnitude(int64_t x) {
     return x < 0 ? -x : x;
 }
 
-// Rounds the constant down to a multiple of what divides all the terms.
-static void tighten(linear *goal) {
-    int64_t constant = goal->constant;
-    goal->constant = 0;
-    int64_t step = linear_divisor(goal);
-    int64_t excess = step > 1 ? constant % step : 0;
-    goal->constant = constant;
-    linear_add_constant(goal, excess < 0 ? -(excess + step) : -excess);
-}
-
 // Cancels the goal's last atom with `fact >= 0`, if their signs allow, and proves what is left.
 static bool eliminate(prover *self, const linear *goal, const linear *fact) {
     const linear_term *last = &goal->terms[goal->count - 1];
@@ -68,7 +58,7 @@ static bool eliminate_with(prover *self, const linear *goal, int64_t scale, ir_v
     linear_add(&fact, &limit, -sign);
     term.coefficient = sign * scale;
     linear_add_term(&fact, term);
-    tighten(&fact);
+    linear_tighten(&fact);
     return eliminate(self, goal, &fact);
 }
 
@@ -168,7 +158,7 @@ static bool search(prover *self, linear goal) {
         assume_worst(&goal, 0);
     if (goal.is_lost || self->steps++ > STEP_BUDGET)
         return false;
-    tighten(&goal);
+    linear_tighten(&goal);
     interval range = linear_range(&goal);
     if (range.low >= 0 || range.high < 0)
         return range.low >= 0;

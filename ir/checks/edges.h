@@ -25,7 +25,7 @@ typedef struct {
     const ir_op *load; // the access that padded unasked; NULL if the author gave the pad
 } edge;
 
-enum { MOST_EDGES = 6, MOST_EDGE_OPERANDS = 3 };
+enum { MOST_EDGES = 6 };
 
 typedef struct {
     lane_bits varies;

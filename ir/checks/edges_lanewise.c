@@ -164,7 +164,7 @@ static edge edge_of_op(const ir_op *op, const edge *operands) {
 
 static void add_edge_of_op(tile_edges *result, const ir_op *op, const tile_edges *const *tiles,
                            lane_bits along) {
-    edge operands[MOST_EDGE_OPERANDS] = {0};
+    edge operands[IR_MAX_LANEWISE_OPERANDS] = {0};
     for (int i = 0; i < op->operands.count; i++)
         operands[i] = edge_along(tiles[i], ir_operand(op, i), along);
     edge made = edge_of_op(op, operands);

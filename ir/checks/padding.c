@@ -128,7 +128,7 @@ static void check_store(const checker *self, const ir_op *op) {
 static tile_edges follow_lanewise(checker *self, const ir_op *op) {
     if (op->code == IR_SELECT && op->attributes.implicit_pad)
         return padded(self, op, ir_operand(op, 0), ir_operand(op, 2));
-    const tile_edges *operands[MOST_EDGE_OPERANDS];
+    const tile_edges *operands[IR_MAX_LANEWISE_OPERANDS];
     for (int i = 0; i < op->operands.count; i++)
         operands[i] = edges_of(self, ir_operand(op, i));
     tile_edges result = edges_of_lanewise(op, operands);
@@ -155,13 +155,6 @@ static tile_edges follow_rearrangement(const checker *self, const ir_op *op) {
         result.varies = plain_data(ir_result(op)).varies;
     }
     return result;
-}
-
-// What a reduction or scan does to operand `index`, if its region is one op on the two lanes.
-static scalar_op combiner_of(const ir_op *op) {
-    const ir_op *last = ir_operand(op->regions[0]->last, 0)->op;
-    return op->operands.count == 1 && last == op->regions[0]->first ? ir_scalar_op(last)
-                                                                    : SCALAR_NONE;
 }
 
 static bool is_harmless(const ir_op *op, int index, const edge *padding) {
@@ -194,7 +187,7 @@ static void refuse_reduction(const checker *self, const ir_op *op, int index, co
 
 // What a line along the combined axis gives, when all of it is past an edge.
 static edge combined_line(const ir_op *op, int index, edge line) {
-    scalar_op combiner = combiner_of(op);
+    scalar_op combiner = ir_combiner(op) ? ir_scalar_op(ir_combiner(op)) : SCALAR_NONE;
     scalar_type element = ir_operand(op, index)->type->element;
     bool is_stable =
         edge_equals(&line, element, op->attributes.identities[index]) ||

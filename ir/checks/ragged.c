@@ -106,10 +106,7 @@ static bool follows_from(const ir_block *block, const guard *wanted, const guard
         if (known->opaque || known->axes == wanted->axes || known->axes & ~wanted->axes)
             continue;
         linear rest = wanted->slack, tight = known->slack;
-        // A multiple of 64 that is at least 1 is at least 64.
-        tight.constant = 0;
-        tight.constant =
-            known->slack.constant & -power_of_two_in(linear_divisor(&tight), ORDINARY_SIZE);
+        linear_tighten(&tight);
         linear_add(&rest, &tight, -scale_between(&wanted->slack, &tight));
         if (prove_nonnegative(block, &rest))
             return true;

@@ -3,7 +3,7 @@
 #include "ir/analysis/guards.h"
 #include "ir/passes/passes.h"
 
-enum { MOST_FOLLOWED_OPS = 16, MOST_LANEWISE_OPERANDS = 3 };
+enum { MOST_FOLLOWED_OPS = 16 };
 
 typedef struct {
     ir_builder *builder;
@@ -47,7 +47,7 @@ static ir_value *value_outside(failure *self, ir_value *value) {
     }
     if (!ir_has_trait(op, IR_LANEWISE))
         return NULL;
-    ir_value *operands[MOST_LANEWISE_OPERANDS];
+    ir_value *operands[IR_MAX_LANEWISE_OPERANDS];
     for (int i = 0; i < op->operands.count; i++) {
         operands[i] = value_outside(self, ir_operand(op, i));
         if (!operands[i])
@@ -67,7 +67,7 @@ static ir_value *with_guards(ir_builder *builder, ir_value *value, ir_value *mas
     }
     if (!ir_has_trait(op, IR_LANEWISE))
         return value;
-    ir_value *operands[MOST_LANEWISE_OPERANDS];
+    ir_value *operands[IR_MAX_LANEWISE_OPERANDS];
     for (int i = 0; i < op->operands.count; i++)
         operands[i] = with_guards(builder, ir_operand(op, i), mask);
     return ir_build(builder, op->code, value->type, operands, op->operands.count, &op->attributes);
@@ -95,8 +95,7 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
         if (!value || !ir_is_constant(value, &held) || held != pad)
             return false;
     }
-    ir_map(rewriter, ir_result(op), with_guards(&rewriter->builder, kept, mask));
-    return true;
+    return ir_replace(rewriter, op, with_guards(&rewriter->builder, kept, mask));
 }
 
 ir_function *pass_drop_pads(const ir_function *kernel, pass_context *context) {

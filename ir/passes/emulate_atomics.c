@@ -4,14 +4,14 @@
 #include "ir/passes/fields.h"
 #include "ir/passes/passes.h"
 
-enum { FIRST_WITH_BF16_ATOMIC_ADD = 90, WORD_BYTES = WORD_BITS / 8 };
+enum { FIRST_WITH_BF16_ATOMIC_ADD = 90, WORD_BYTES = IR_WORD_BITS / 8 };
 
 static bool is_native(const ir_op *op, int architecture) {
     scalar_type element = ir_result(op)->type->element;
     bool is_swap =
         ir_operand(op, IR_ACCESS_EXPECTED) || op->attributes.atomic == IR_ATOMIC_EXCHANGE;
     if (is_swap || !scalar_is_float(element))
-        return scalar_bits(element) >= WORD_BITS;
+        return scalar_bits(element) >= IR_WORD_BITS;
     return op->attributes.atomic == IR_ATOMIC_ADD_FLOAT && scalar_bytes(element) > 1 &&
            (element != SCALAR_BF16 || architecture >= FIRST_WITH_BF16_ATOMIC_ADD);
 }
@@ -62,12 +62,12 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
     if (op->code != IR_UPDATE || is_native(op, context->options->architecture))
         return false;
     ir_access update = ir_mapped_access(rewriter, op);
-    bool is_narrow = scalar_bits(ir_result(op)->type->element) < WORD_BITS;
+    bool is_narrow = scalar_bits(ir_result(op)->type->element) < IR_WORD_BITS;
     pass_remark(context, &rewriter->builder, "the target lacks this atomic, so it is emulated%s",
                 is_narrow ? " on whole words" : "");
-    ir_map(rewriter, ir_result(op),
-           (is_narrow ? update_within_words : atomic_by_swapping)(&rewriter->builder, &update));
-    return true;
+    return ir_replace(
+        rewriter, op,
+        (is_narrow ? update_within_words : atomic_by_swapping)(&rewriter->builder, &update));
 }
 
 ir_function *pass_emulate_atomics(const ir_function *kernel, pass_context *context) {

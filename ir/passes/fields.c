@@ -7,7 +7,7 @@ static ir_value *word(ir_builder *builder, int64_t bits) {
 
 word_field field_at(ir_builder *builder, ir_value *position, int bits, bool is_signed,
                     ir_value **index) {
-    int fields = WORD_BITS / bits;
+    int fields = IR_WORD_BITS / bits;
     *index = ir_binary_with(builder, SCALAR_SHR, position, __builtin_ctz(fields));
     ir_value *slot = ir_binary_with(builder, SCALAR_AND,
                                     ir_convert(builder, position, SCALAR_I32, true), fields - 1);
@@ -15,7 +15,7 @@ word_field field_at(ir_builder *builder, ir_value *position, int bits, bool is_s
 }
 
 ir_value *field_extract(ir_builder *builder, const word_field *field, ir_value *word_value) {
-    int spare = WORD_BITS - field->bits;
+    int spare = IR_WORD_BITS - field->bits;
     if (!field->is_signed)
         return ir_binary_with(builder, SCALAR_AND,
                               ir_apply(builder, SCALAR_SHR, false, word_value, field->shift),
@@ -28,7 +28,7 @@ ir_value *field_extract(ir_builder *builder, const word_field *field, ir_value *
 ir_value *field_place(ir_builder *builder, const word_field *field, ir_value *value) {
     ir_value *low =
         ir_binary_with(builder, SCALAR_AND, ir_convert(builder, value, SCALAR_I32, false),
-                       UINT32_MAX >> (WORD_BITS - field->bits));
+                       UINT32_MAX >> (IR_WORD_BITS - field->bits));
     return ir_binary(builder, SCALAR_SHL, low, field->shift);
 }
 

@@ -5,8 +5,6 @@
 
 #include "ir/build.h"
 
-enum { WORD_BITS = 32 };
-
 typedef struct {
     ir_value *shift; // i32: the place of each lane's field in its word
     int bits;

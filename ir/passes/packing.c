@@ -143,7 +143,7 @@ static packed_tile follow_words(ir_builder *builder, const ir_op *op, packed_til
     } else if (op->code == IR_RESHAPE &&
                ir_shape_match_axes(&ir_operand(op, 0)->type->shape, &shape, places)) {
         tile.axis = (uint8_t)places[tile.axis];
-        shape.sizes[tile.axis] /= WORD_BITS / tile.bits;
+        shape.sizes[tile.axis] /= IR_WORD_BITS / tile.bits;
         tile.words = ir_reshape(builder, tile.words, &shape);
     } else if ((op->code != IR_EXTI && op->code != IR_TRUNCI) ||
                ir_result(op)->type->element == SCALAR_I1) {

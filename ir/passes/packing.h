@@ -2,8 +2,8 @@
 #ifndef IR_PASSES_PACKING_H
 #define IR_PASSES_PACKING_H
 
+#include "ir/analysis/access.h"
 #include "ir/passes/fields.h"
-#include "ir/passes/groups.h"
 
 // A tile of narrow values, held as the words that they fill along one of its axes.
 typedef struct {

@@ -32,7 +32,7 @@ static linear quotient(ir_builder *builder, const linear *form, int64_t divisor,
 }
 
 ir_value *line_words(ir_builder *builder, ir_value *length, int bits) {
-    int fields = WORD_BITS / bits;
+    int fields = IR_WORD_BITS / bits;
     linear form = linear_of(length);
     linear_add_constant(&form, fields - 1);
     form = quotient(builder, &form, fields, 0);
@@ -40,26 +40,24 @@ ir_value *line_words(ir_builder *builder, ir_value *length, int bits) {
 }
 
 static void add_words(linear *form, const word_run *run, int64_t coefficient) {
-    int32_t count = (int32_t)run->words.shape.sizes[run->axis];
-    if (count > 1)
-        linear_add_term(form, (linear_term){NULL, 1U << run->axis, count, coefficient});
+    linear_add_lanes(form, run->axis, run->words.shape.sizes[run->axis], coefficient);
 }
 
 static word_cut cut_of(const word_run *run, linear first_lane, bool rises) {
-    add_words(&first_lane, run, (rises ? WORD_BITS : -WORD_BITS) / run->bits);
+    add_words(&first_lane, run, (rises ? IR_WORD_BITS : -IR_WORD_BITS) / run->bits);
     return (word_cut){first_lane, rises};
 }
 
 // Turns a guard on lanes into the guard that some lane of a word passes. False if it has no such
 // linear form.
 static bool widen_guard(ir_builder *builder, word_run *run, guard *guard) {
-    int fields = WORD_BITS / run->bits;
+    int fields = IR_WORD_BITS / run->bits;
     if (!(guard->axes >> run->axis & 1))
         return true;
     if (guard->opaque)
         return false;
     linear first = guard->slack;
-    int64_t step = groups_take_lanes(&first, run->axis);
+    int64_t step = linear_take_lanes(&first, run->axis);
     if ((step != 1 && step != -1) || linear_axes(&first) >> run->axis & 1)
         return false;
     if (guard_granularity(guard, run->axis, fields) < fields)
@@ -82,14 +80,14 @@ static void build_mask(ir_builder *builder, const packed_access *packed, word_ru
             run->is_irregular = true;
     }
     if (run->is_irregular)
-        groups_add_bounds(builder, &run->words, &words);
+        access_add_bounds(builder, &run->words, &words);
     run->words.mask = guards_build(builder, &words, run->words.shape.rank, guard_build);
 }
 
 // The axis of the tile along which the packed coordinate steps through whole words, or -1.
 static int aligned_axis(const packed_access *packed, linear *start) {
     const ir_access *access = &packed->access;
-    int fields = WORD_BITS / packed->argument->packed_bits;
+    int fields = IR_WORD_BITS / packed->argument->packed_bits;
     unsigned others = 0;
     for (int axis = 0; axis < packed->argument->rank; axis++) {
         linear coordinate = linear_of(access->coordinates[axis]);
@@ -97,7 +95,7 @@ static int aligned_axis(const packed_access *packed, linear *start) {
     }
     for (int axis = 0; axis < access->shape.rank; axis++) {
         *start = linear_of(access->coordinates[packed->argument->packed_axis]);
-        if (groups_take_lanes(start, axis) == 1 && access->shape.sizes[axis] >= fields &&
+        if (linear_take_lanes(start, axis) == 1 && access->shape.sizes[axis] >= fields &&
             !((others | linear_axes(start)) >> axis & 1) && linear_divisor(start) % fields == 0)
             return axis;
     }
@@ -106,7 +104,7 @@ static int aligned_axis(const packed_access *packed, linear *start) {
 
 bool run_find(ir_builder *builder, const packed_access *packed, word_run *run) {
     const ir_argument *argument = packed->argument;
-    int fields = WORD_BITS / argument->packed_bits, rank = packed->access.shape.rank;
+    int fields = IR_WORD_BITS / argument->packed_bits, rank = packed->access.shape.rank;
     linear start = linear_constant(0), length = linear_of(packed->length);
     *run = (word_run){packed->access, aligned_axis(packed, &start), .bits = argument->packed_bits};
     if (run->axis < 0)
@@ -129,7 +127,7 @@ bool run_find(ir_builder *builder, const packed_access *packed, word_run *run) {
 }
 
 ir_value *run_cut_ones(ir_builder *builder, const word_run *run, const word_cut *cut) {
-    int last = WORD_BITS / run->bits - 1;
+    int last = IR_WORD_BITS / run->bits - 1;
     linear failing = linear_constant(cut->rises ? 0 : last);
     linear_add(&failing, &cut->slack, -1);
     scalar_type element =

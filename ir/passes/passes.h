@@ -8,7 +8,7 @@
 
 typedef struct {
     const ir_plan_options *options;
-    arena *memory;       // for scratch work; it lasts until the variant is done
+    arena *memory;       // for scratch work; it lasts until the pass is done
     ir_remarks *remarks; // in the context's arena
     bool has_small_grid; // all blocks fit on the hardware's first axis
 } pass_context;

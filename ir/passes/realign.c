@@ -23,10 +23,6 @@ static bool is_row(const realigner *self, const ir_value *value) {
     return is_row_of(value, self->length);
 }
 
-static int64_t vector_lanes(const access_pattern *pattern) {
-    return VECTOR_BYTES / scalar_bytes(pattern->access.tensor->type->element);
-}
-
 static bool is_fixed_in_block(const linear *form) {
     for (int i = 0; i < form->count; i++)
         if (!value_is_fixed_in_block(form->terms[i].atom))
@@ -39,7 +35,7 @@ static bool is_row_access(const access_pattern *pattern) {
     int inner = access_contiguous_axis(pattern);
     if (inner < 0 || !access_is_box(pattern) ||
         value_divisor(ir_tensor_pointer(pattern->access.tensor)) % VECTOR_BYTES ||
-        linear_divisor(&pattern->axes[inner].start) % vector_lanes(pattern))
+        linear_divisor(&pattern->axes[inner].start) % access_most_lanes(pattern))
         return false;
     for (int axis = 0; axis < pattern->rank; axis++)
         if (axis != inner &&
@@ -64,7 +60,7 @@ static bool find_anchor(realigner *self, const ir_function *kernel) {
     IR_EACH_NESTED_OP (op, &kernel->body) {
         access_pattern pattern;
         if (!access_analyse_op(self->context->memory, op, &pattern) || !is_row_access(&pattern) ||
-            access_aligned_lanes(&pattern) == vector_lanes(&pattern) ||
+            access_aligned_lanes(&pattern) == access_most_lanes(&pattern) ||
             ir_shape_lanes(&pattern.access.shape) < LEAST_ROW_LANES)
             continue;
         if (!self->length) {
@@ -72,7 +68,7 @@ static bool find_anchor(realigner *self, const ir_function *kernel) {
             self->anchor = pattern;
         }
         self->vector =
-            vector_lanes(&pattern) > self->vector ? vector_lanes(&pattern) : self->vector;
+            access_most_lanes(&pattern) > self->vector ? access_most_lanes(&pattern) : self->vector;
         linear limit;
         VECTOR_EACH (guard, pattern.guards)
             if (linear_is_zero(&self->limit) && find_limit(self, guard, &limit) &&
@@ -228,8 +224,8 @@ static void realign_access(ir_rewriter *rewriter, const ir_op *op) {
 static void realign_reduction(ir_rewriter *rewriter, const ir_op *op) {
     const realigner *self = rewriter->state;
     ir_builder *builder = &rewriter->builder;
-    scalar_op operation = ir_scalar_op(combiner_of(op));
-    bool is_signed = combiner_of(op)->attributes.is_signed;
+    scalar_op operation = ir_scalar_op(ir_combiner(op));
+    bool is_signed = ir_combiner(op)->attributes.is_signed;
     ir_value *body = ir_mapped_operand(rewriter, op, 0);
     scalar_type element = body->type->element;
     // A float min or max skips NaN, and so is changed by nothing else.

@@ -17,19 +17,6 @@ bool touches_row_of(const ir_op *op, int64_t length) {
     return false;
 }
 
-const ir_op *combiner_of(const ir_op *reduce) {
-    const ir_op *op = reduce->regions[0]->first;
-    scalar_op operation = ir_scalar_op(op);
-    bool commutes = operation == SCALAR_ADD || operation == SCALAR_MUL || operation == SCALAR_MIN ||
-                    operation == SCALAR_MAX || operation == SCALAR_AND || operation == SCALAR_OR;
-    return commutes && reduce->operands.count == 1 && op->next->code == IR_YIELD &&
-                   ir_operand(op->next, 0) == ir_result(op) &&
-                   ir_operand(op, 0) != ir_operand(op, 1) &&
-                   ir_operand(op, 0)->block == op->block && ir_operand(op, 1)->block == op->block
-               ? op
-               : NULL;
-}
-
 bool ignores_lane_order(const ir_op *op, int64_t length) {
     switch (op->code) {
     case IR_CONSTANT: return !op->attributes.data;
@@ -37,7 +24,7 @@ bool ignores_lane_order(const ir_op *op, int64_t length) {
     case IR_RESHAPE:
         return is_row_of(ir_operand(op, 0), length) && is_row_of(ir_result(op), length);
     case IR_BROADCAST: return is_row_of(ir_result(op), length);
-    case IR_REDUCE: return !is_row_of(ir_result(op), length) && combiner_of(op);
+    case IR_REDUCE: return !is_row_of(ir_result(op), length) && ir_combiner(op);
     case IR_READ:
     case IR_WRITE:
     case IR_IF:

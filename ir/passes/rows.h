@@ -10,8 +10,6 @@ bool is_row_of(const ir_value *value, int64_t length);
 bool touches_row_of(const ir_op *op, int64_t length);
 // True when the op means the same whatever the order of the lanes in its rows.
 bool ignores_lane_order(const ir_op *op, int64_t length);
-// The one op of a reduction, such as a sum, whose order does not matter; else NULL.
-const ir_op *combiner_of(const ir_op *reduce);
 // The same row with another length.
 const ir_type *row_type_with(ir_context *context, const ir_type *row, int64_t length);
 // True for a guard of the form `lane < limit`.

@@ -1,7 +1,6 @@
 // A read such as scale[k / 128] gives one element to a whole group of neighbouring lanes. It is
 // made once for each group, and then broadcast.
 #include "ir/analysis/access.h"
-#include "ir/passes/groups.h"
 #include "ir/passes/passes.h"
 
 typedef struct {
@@ -27,7 +26,7 @@ static bool match_quotient(const linear_term *term, int axis, quotient *found) {
         found->divisor = (int64_t)scalar_apply(SCALAR_SHL, SCALAR_I64, true, 1, found->divisor);
     found->start = linear_of(ir_operand(op, 0));
     linear_place(&found->start, shape_axes(&term->atom->type->shape), term->axes);
-    return found->divisor > 0 && groups_take_lanes(&found->start, axis) == 1 &&
+    return found->divisor > 0 && linear_take_lanes(&found->start, axis) == 1 &&
            !(linear_axes(&found->start) >> axis & 1);
 }
 
@@ -64,17 +63,16 @@ static ir_value *sample(const grouping *groups, const linear *form) {
                        true);
         sum = ir_binary(builder, SCALAR_ADD, sum,
                         ir_binary_with(builder, SCALAR_MUL, x, term.coefficient));
-        term.coefficient = -term.coefficient;
-        linear_add_term(&rest, term);
+        linear_remove_term(&rest, term);
     }
     return ir_binary(builder, SCALAR_ADD, sum, linear_build(builder, &rest, SCALAR_I64, rank));
 }
 
 static ir_value *repeat_lanes(ir_builder *builder, ir_value *x, int axis, int64_t times) {
     ir_shape shape = x->type->shape;
-    ir_shape split = groups_split_axis(&shape, axis, shape.sizes[axis], times);
+    ir_shape split = ir_shape_split(&shape, axis, shape.sizes[axis], times);
     shape.sizes[axis] *= times;
-    return ir_reshape(builder, ir_broadcast(builder, groups_open_axis(builder, x, axis), &split),
+    return ir_reshape(builder, ir_broadcast(builder, ir_open_axis(builder, x, axis), &split),
                       &shape);
 }
 
@@ -85,12 +83,10 @@ static ir_value *spread(const grouping *groups, ir_value *x, guard_list *splitti
     VECTOR_EACH (guard, *splitting)
         together = guard_granularity(guard, groups->axis, together);
     x = repeat_lanes(builder, x, groups->axis, groups->size / together);
-    int32_t length = (int32_t)x->type->shape.sizes[groups->axis];
+    int64_t length = x->type->shape.sizes[groups->axis];
     VECTOR_EACH (guard, *splitting) {
-        int64_t step = guard->opaque ? 0 : groups_take_lanes(&guard->slack, groups->axis);
-        if (step && length > 1)
-            linear_add_term(&guard->slack,
-                            (linear_term){NULL, 1U << groups->axis, length, step * together});
+        int64_t step = guard->opaque ? 0 : linear_take_lanes(&guard->slack, groups->axis);
+        linear_add_lanes(&guard->slack, groups->axis, length, step * together);
     }
     x = ir_select(builder, guards_build(builder, splitting, groups->shape.rank, guard_build), x,
                   pad);
@@ -119,7 +115,7 @@ static ir_value *read_groups(const grouping *groups, const access_pattern *patte
             VECTOR_PUSH(memory, &splitting, *guard);
     }
     if (splitting.count)
-        groups_add_bounds(builder, &read, &shared);
+        access_add_bounds(builder, &read, &shared);
     read.mask = guards_build(builder, &shared, read.shape.rank, guard_build);
     return spread(groups, ir_build_access(builder, IR_READ, &read), &splitting, read.value);
 }
@@ -161,8 +157,7 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
     access_pattern pattern;
     access_analyse(context->memory, &read, &pattern);
     pass_remark(context, groups.builder, "one read serves each %lld lanes", (long long)groups.size);
-    ir_map(rewriter, ir_result(op), read_groups(&groups, &pattern, context->memory));
-    return true;
+    return ir_replace(rewriter, op, read_groups(&groups, &pattern, context->memory));
 }
 
 ir_function *pass_share_reads(const ir_function *kernel, pass_context *context) {

@@ -17,10 +17,8 @@ static void move_run(access_pattern *pattern, int inner, int64_t lanes) {
 static bool may_read_more(const ir_function *kernel, const access_pattern *pattern, int inner,
                           int64_t vector) {
     const ir_argument *tensor = ir_tensor_argument(pattern->access.tensor);
-    VECTOR_EACH (argument, kernel->signature->arguments)
-        if (argument->is_writable && argument->alias_class == tensor->alias_class)
-            return false;
-    return value_divisor(ir_tensor_extent(pattern->access.tensor, inner)) % vector == 0;
+    return !ir_may_be_written(kernel->signature, tensor) &&
+           value_divisor(ir_tensor_extent(pattern->access.tensor, inner)) % vector == 0;
 }
 
 static ir_value *read_vectors(ir_builder *builder, const access_pattern *pattern, int inner,
@@ -30,9 +28,9 @@ static ir_value *read_vectors(ir_builder *builder, const access_pattern *pattern
     linear_add(&coordinate, &pattern->axes[inner].lanes, 1);
     access.coordinates[inner] = linear_build(builder, &coordinate, SCALAR_I64, access.shape.rank);
     access.mask = guards_build(builder, &pattern->guards, access.shape.rank, guard_build);
-    ir_shape vectors = access.shape;
-    vectors.sizes[vectors.rank - 1] /= vector;
-    vectors.sizes[vectors.rank++] = vector;
+    int last = access.shape.rank - 1;
+    ir_shape vectors =
+        ir_shape_split(&access.shape, last, access.shape.sizes[last] / vector, vector);
     return ir_reshape(builder, ir_build_access(builder, IR_READ, &access), &vectors);
 }
 
@@ -65,7 +63,7 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
     ir_access access = ir_mapped_access(rewriter, op);
     access_analyse(context->memory, &access, &pattern);
     int inner = access_contiguous_axis(&pattern);
-    int64_t vector = VECTOR_BYTES / scalar_bytes(access.value->type->element);
+    int64_t vector = access_most_lanes(&pattern);
     int64_t shift = inner < 0 ? 0 : pattern.axes[inner].start.constant & (vector - 1);
     if (!shift || pattern.axes[inner].run_axis != access.shape.rank - 1 ||
         !may_read_more(rewriter->from, &pattern, inner, vector))

@@ -56,7 +56,7 @@ static bool can_trim(trimmer *self, const ir_op *op) {
             (op->code != IR_READ || i == IR_ACCESS_VALUE))
             is_positional |= self->rows[ir_operand(op, i)->id].is_positional;
     if (op->code == IR_REDUCE)
-        return !is_positional && ir_scalar_op(combiner_of(op)) != SCALAR_MUL;
+        return !is_positional && ir_scalar_op(ir_combiner(op)) != SCALAR_MUL;
     if (op->results.count)
         self->rows[ir_result(op)->id].is_positional = is_positional;
     return true;
@@ -88,8 +88,8 @@ static ir_value *reduce_parts(ir_rewriter *rewriter, const ir_op *op) {
     const trimmer *self = rewriter->state;
     ir_builder *builder = &rewriter->builder;
     ir_value *const *parts = self->rows[ir_operand(op, 0)->id].parts;
-    scalar_op operation = ir_scalar_op(combiner_of(op));
-    bool is_signed = combiner_of(op)->attributes.is_signed;
+    scalar_op operation = ir_scalar_op(ir_combiner(op));
+    bool is_signed = ir_combiner(op)->attributes.is_signed;
     ir_value *lanes = parts[0],
              *spare = ir_reshape(builder, parts[self->kept], &ir_result(op)->type->shape);
     for (int part = 1; part < self->kept; part++)

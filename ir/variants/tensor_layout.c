@@ -4,7 +4,9 @@
 #include "ir/analysis/linear.h"
 
 static int64_t values_per_word(const ir_argument *argument, int axis) {
-    return argument->packed_bits && axis == argument->packed_axis ? 32 / argument->packed_bits : 1;
+    return argument->packed_bits && axis == argument->packed_axis
+               ? IR_WORD_BITS / argument->packed_bits
+               : 1;
 }
 
 // How many elements make an aligned vector. A dense tensor must qualify whenever its shape allows.
