@@ -10,12 +10,11 @@ from .signatures import add_tensor, extent
 from .views import load
 from .walks import Step, add_alike, enter_pieces, in_step, walk_axis
 
-ROW = (1, 1024)
-
 
 @prunable
 def visit(draft: Draft, step: Step, length: Value, oddness: float) -> None:
-    steps, positions = [Step(1), step], lanes_of(ROW)[1] + step.first()
+    shape, steps = (1, step.size), [Step(1), step]
+    positions = lanes_of(shape)[1] + step.first()
     sources = draft.scope.inputs * 3 + draft.scope.outputs
 
     def read() -> Value:
@@ -32,7 +31,7 @@ def visit(draft: Draft, step: Step, length: Value, oddness: float) -> None:
     if not draft.chance(0.4):
         variable, x = (
             draft.pick(draft.scope.variables),
-            spread(tiles.lanewise(draft, leaves, 1), ROW),
+            spread(tiles.lanewise(draft, leaves, 1), shape),
         )
         if not variable.shape:
             x = tiles.reduction(draft, x, None)
@@ -43,24 +42,27 @@ def visit(draft: Draft, step: Step, length: Value, oddness: float) -> None:
 
 
 def long_rows(draft: Draft) -> None:
-    """Rows that start anywhere."""
+    """Rows that start anywhere, and rows that are sure to fill only part of their one tile."""
     oddness, pieces = draft.pick((0, 0.1, 0.3)), Pieces([1, None])
-    extents = [extent(draft, 3, 1), extent(draft, ROW[1], 2)]
+    size = draft.pick((1024, 1024, 1024, 1024, 2048, 4096))
+    is_one_tile = size > 1024
+    extents = [extent(draft, 3, 1), extent(draft, 1024, {1024: 2, 2048: 1, 4096: 3}[size])]
     tensors = add_alike(draft, extents, pieces, 0.02)
     line = add_tensor(draft, extents[1:]) if draft.chance(0.15) else None
     enter_pieces(draft, tensors, pieces)
     draft.scope.inputs += [line.view()] if line else []
-    for shape in (), ROW:
+    length = extents[1].value
+    if is_one_tile and not length.is_constant:
+        most = size - 1024 + draft.pick((0, 0, 1, -1))
+        draft.kernel.requirements = [binary("<=", length, most)]
+    for shape in (), (1, size):
         type = draft.pick(("i32", "i32", "i64", "u32", "f32"))
         draft.scope.variables.append(draft.declare(constant(1, type), shape))
-    length = extents[1].value
     for _ in range(draft.pick((2, 2, 3))):
-        if draft.chance(0.3):
-            visit(draft, Step(ROW[1]), length, oddness)
+        if is_one_tile or draft.chance(0.3):
+            visit(draft, Step(size), length, oddness)
         else:
-            walk_axis(
-                draft, length, ROW[1], oddness, lambda step: visit(draft, step, length, oddness)
-            )
-    target = in_step(draft, draft.scope.outputs[0], [Step(n) for n in ROW], 0, writes=True)
+            walk_axis(draft, length, size, oddness, lambda at: visit(draft, at, length, oddness))
+    target = in_step(draft, draft.scope.outputs[0], [Step(1), Step(size)], 0, writes=True)
     scalar, row = (cast(x, "i32") for x in draft.scope.variables)
     control.store(draft, target, tiles.combine(draft, load(draft, target), scalar + row))
