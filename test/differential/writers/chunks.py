@@ -8,9 +8,8 @@ from ..model.views import Slice, Subscript, View
 from . import control, tiles
 from .draft import Draft, prunable
 from .indices import position
-from .signatures import add_tensor, extent
+from .signatures import add_alike, add_tensor, enter_pieces, extent
 from .views import load
-from .walks import add_alike, enter_pieces
 
 
 @prunable
@@ -53,7 +52,7 @@ def chunk_loop(draft: Draft, length: Value, size: int, rows: Shape, others: list
 
 
 def chunked(draft: Draft) -> None:
-    """Aligned windows, and rows that disagree on where those are."""
+    """One or two passes, over tensors whose rows may start at different alignments."""
     rows: Shape = draft.pick(((1,), (1,), (1,), (1,), (1, 1), (2,), ()))
     size = draft.pick((1024, 1024, 256, 16, 4))
     extents = [*(extent(draft, n, 4 // len(rows)) for n in rows), extent(draft, size, 2)]

@@ -8,9 +8,8 @@ from ..model.views import Slice, View
 from . import control, tiles
 from .draft import Draft, prunable
 from .indices import condition
-from .signatures import extent
+from .signatures import add_alike, enter_pieces, extent
 from .views import load, masked
-from .walks import add_alike, enter_pieces
 
 
 @prunable

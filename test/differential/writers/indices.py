@@ -136,6 +136,7 @@ def position(draft: Draft, step: int = 1) -> Value:
         case "constant":
             return values.literal(draft.pick((1, step // 2, -1, step // 4, -step // 2, 1, step)))
         case "moving":
+            # A block's index, a loop's counter or a parameter.
             mover = draft.pick([x for x in draft.scope.integers if x.text[0] in "bjp"])
             scale = draft.pick((step, min(step, 4), 1))
             if mover.text[0] == "p" and (scale > 4 or step < 4):

@@ -13,9 +13,10 @@ from .hazards import hazards
 from .indices import condition, index, lanes_of
 from .products import product
 from .rows import long_rows
-from .signatures import add_tensor, extent
+from .signatures import add_alike, add_tensor, enter_pieces, extent
+from .streams import repack, stream
 from .views import access, load
-from .walks import Step, add_alike, enter_pieces, in_step, repack, stream
+from .walks import Step, in_step
 
 
 def free_form(draft: Draft) -> None:

@@ -1,4 +1,4 @@
-"""Matrix products: views for TMA, transposed and staged factors, and masks that are skipped."""
+"""Matrix products: views for TMA, transposed and staged factors, and masks by position."""
 
 from ..model import accesses, numbers, statements, values, views
 from ..model.kernel import Extent, Pieces, Tensor
@@ -19,9 +19,8 @@ def add_factor(
     draft: Draft, type: str, batch: list[Extent], axes: list[Extent]
 ) -> tuple[Tensor, bool]:
     is_turned = draft.chance(0.25)
-    return add_tensor(
-        draft, batch + axes[:: -1 if is_turned else 1], type=type, packs=0.15
-    ), is_turned
+    extents = batch + (axes[::-1] if is_turned else axes)
+    return add_tensor(draft, extents, type=type, packs=0.15), is_turned
 
 
 def scaled(draft: Draft, view: View, scales: View) -> View:
@@ -126,8 +125,5 @@ def product(draft: Draft) -> None:
 
     walk_axis(draft, depth.value, k, oddness, multiply)
     target = in_step(draft, matrix(output), [Step(m), Step(n)], oddness, writes=True)
-    control.store(
-        draft,
-        target,
-        tiles.combine(draft, total, load(draft, target)) if draft.chance(0.3) else total,
-    )
+    result = tiles.combine(draft, total, load(draft, target)) if draft.chance(0.3) else total
+    control.store(draft, target, result)

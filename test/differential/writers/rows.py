@@ -6,9 +6,9 @@ from ..model.values import Value, binary, cast, constant, spread
 from . import control, tiles
 from .draft import Draft, prunable
 from .indices import condition, lanes_of
-from .signatures import add_tensor, extent
+from .signatures import add_alike, add_tensor, enter_pieces, extent
 from .views import load
-from .walks import Step, add_alike, enter_pieces, in_step, walk_axis
+from .walks import Step, in_step, walk_axis
 
 
 @prunable
@@ -46,7 +46,7 @@ def long_rows(draft: Draft) -> None:
     oddness, pieces = draft.pick((0, 0.1, 0.3)), Pieces([1, None])
     size = draft.pick((1024, 1024, 1024, 1024, 2048, 4096))
     is_one_tile = size > 1024
-    extents = [extent(draft, 3, 1), extent(draft, 1024, {1024: 2, 2048: 1, 4096: 3}[size])]
+    extents = [extent(draft, 3, 1), extent(draft, 1024, size // 1024 - 1 if is_one_tile else 2)]
     tensors = add_alike(draft, extents, pieces, 0.02)
     line = add_tensor(draft, extents[1:]) if draft.chance(0.15) else None
     enter_pieces(draft, tensors, pieces)

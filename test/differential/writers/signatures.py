@@ -123,3 +123,25 @@ def own_part(draft: Draft, tensor: Tensor, pieces: Pieces) -> View:
     block = draft.kernel.block_index
     slices = [Slice(block(axis) * size, size) if size else None for axis, size in enumerate(pieces)]
     return draft.declare_view(views.subscript(tensor.view(), slices))
+
+
+def add_alike(draft: Draft, extents: list[Extent], pieces: Pieces, packs: float) -> list[Tensor]:
+    """Outputs and inputs of one shape. The first input often has the first output's type."""
+    first = add_tensor(draft, extents, pieces, True, packs=packs)
+    tensors = [first, add_tensor(draft, extents, pieces, packs=packs)]
+    if draft.chance(0.6) and (first.packed_axis is None or tensors[1].packed_axis is not None):
+        tensors[1].type = first.type
+        if draft.chance(0.3) or first.packed_axis is None:
+            tensors[1].packed_axis = first.packed_axis
+    for is_writable in (False, True):
+        if draft.chance(0.3):
+            own = None if draft.chance(0.5) else pieces
+            tensors.append(add_tensor(draft, extents, own, is_writable, packs=packs))
+    return tensors
+
+
+def enter_pieces(draft: Draft, tensors: list[Tensor], pieces: Pieces) -> None:
+    finish_signature(draft)
+    for tensor in tensors:
+        view = own_part(draft, tensor, pieces)
+        (draft.scope.outputs if tensor.is_writable else draft.scope.inputs).append(view)
