@@ -19,6 +19,7 @@ static const pass_entry variant_passes[] = {
     {"lower-packing", pass_lower_packing, false, false},
     {"share-reads", pass_share_reads, true, false},
     {"trim-rows", pass_trim_rows, true, false},
+    {"scalar-indices", pass_scalar_indices, true, false},
     {"emulate-atomics", pass_emulate_atomics, false, false},
     {"simplify", pass_simplify, true, true},
     {"choose-hints", pass_choose_hints, false, false},
@@ -28,6 +29,8 @@ static const pass_entry variant_passes[] = {
     {"split-interior", pass_split_interior, true, false},
     {"simplify", pass_simplify, true, true},
 
+    {"merge-masks", pass_merge_masks, true, false},
+    {"float-products", pass_float_products, true, false},
     {"lower-accesses", pass_lower_accesses, false, false},
     {"thread-tokens", pass_thread_tokens, false, false},
     {"map-grid", pass_map_grid, false, false},

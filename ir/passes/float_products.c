@@ -1,0 +1,231 @@
+// Moves f32 products to the tensor cores, which have no f32 form, without losing precision. An f32
+// is the exact sum of three bf16s, and six products of such parts leave out less than one rounding.
+// Products that are too small to pay for that are made in f64.
+#include "ir/passes/passes.h"
+
+enum {
+    PARTS = 3,
+    LEAST_SPLIT_LANES = 64 * 128,
+    LEAST_SPLIT_SIDE = 16,
+    LEAST_WIDENED_SIDE = 8,
+
+};
+
+// Below this, a part may be a denormal.
+static const double LEAST_SPLIT_MAGNITUDE = 0x1p-103;
+
+typedef struct {
+    pass_context *context;
+    const ir_op *splitting; // the loop that is being copied twice
+    ir_value *is_done;      // whether the first copy did well; NULL until the second is made
+} converter;
+
+static bool has_f32_sides(const ir_op *op, int64_t least) {
+    if (op->code != IR_MMAF || ir_operand(op, 0)->type->element != SCALAR_F32)
+        return false;
+    const ir_shape *left = &ir_operand(op, 0)->type->shape,
+                   *right = &ir_operand(op, 1)->type->shape;
+    return left->sizes[left->rank - 2] >= least && left->sizes[left->rank - 1] >= least &&
+           right->sizes[right->rank - 1] >= least;
+}
+
+// The index among a `for`'s results of the sum that an mma adds to, if nothing else in the loop
+// sees that sum; else -1.
+static int private_sum(const ir_op *loop, const ir_op *op) {
+    const ir_block *body = loop->regions[0];
+    const ir_value *sum = ir_operand(op, 2);
+    if (op->block != body || sum->op || sum->block != body || !ir_has_one_exit(loop) ||
+        ir_operand(body->last, sum->index - 1) != ir_result(op))
+        return -1;
+    int uses = 0;
+    IR_EACH_NESTED_OP (user, body)
+        VECTOR_EACH (operand, user->operands)
+            uses += *operand == sum || *operand == ir_result(op);
+    return uses == 2 ? sum->index - 1 : -1;
+}
+
+static int splittable_sum(const ir_op *loop, const ir_op *op) {
+    bool is_large = has_f32_sides(op, LEAST_SPLIT_SIDE) &&
+                    ir_shape_lanes(&ir_result(op)->type->shape) >= LEAST_SPLIT_LANES;
+    return is_large ? private_sum(loop, op) : -1;
+}
+
+// The loop must be free to run twice. Only innermost loops are copied, which bounds the growth.
+static bool may_split(const ir_op *loop) {
+
+    IR_EACH_NESTED_OP (op, loop->regions[0])
+        if (ir_has_trait(op, IR_WRITES | IR_EFFECT) || op->code == IR_FOR || op->code == IR_LOOP)
+            return false;
+    IR_EACH_OP (op, loop->regions[0])
+        if (splittable_sum(loop, op) >= 0)
+            return true;
+    return false;
+}
+
+static ir_value *multiply(ir_builder *builder, ir_value *left, ir_value *right, ir_value *sum) {
+    return ir_build(builder, IR_MMAF, sum->type, (ir_value *[]){left, right, sum}, 3, NULL);
+}
+
+static ir_value *compare_magnitude(ir_builder *builder, scalar_op relation, ir_value *x, double y) {
+    return ir_binary(builder, relation, ir_apply(builder, SCALAR_ABS, true, x, NULL),
+                     ir_float(builder, SCALAR_F32, y));
+}
+
+// Largest first. A number that has no such parts gets a NaN among them; for one that is too large,
+// or not finite, the subtraction sees to that.
+static void split(ir_builder *builder, ir_value *x, ir_value **parts) {
+    ir_value *is_tiny = ir_binary(builder, SCALAR_AND, compare_magnitude(builder, SCALAR_GT, x, 0),
+                                  compare_magnitude(builder, SCALAR_LT, x, LEAST_SPLIT_MAGNITUDE));
+    x = ir_select(builder, is_tiny, ir_float(builder, SCALAR_F32, NAN), x);
+    for (int i = 0; i < PARTS; i++) {
+        parts[i] = ir_convert(builder, x, SCALAR_BF16, true);
+        x = ir_binary(builder, SCALAR_SUB, x, ir_convert(builder, parts[i], SCALAR_F32, true));
+    }
+}
+
+// Tensor cores truncate, so they sum the small terms first, and apart from the running sum.
+static ir_value *multiply_parts(ir_builder *builder, ir_value *const *operands) {
+    ir_value *left[PARTS], *right[PARTS], *step = ir_constant(builder, operands[2]->type, 0);
+    split(builder, operands[0], left);
+    split(builder, operands[1], right);
+    for (int order = PARTS - 1; order >= 0; order--)
+        for (int i = order; i >= 0; i--)
+            step = multiply(builder, left[i], right[order - i], step);
+    return ir_binary(builder, SCALAR_ADD, operands[2], step);
+}
+
+static ir_value *multiply_widened(ir_builder *builder, ir_value *const *operands) {
+    ir_value *wide[3];
+    for (int i = 0; i < 3; i++)
+        wide[i] = ir_convert(builder, operands[i], SCALAR_F64, true);
+    return ir_convert(builder, multiply(builder, wide[0], wide[1], wide[2]),
+                      operands[2]->type->element, true);
+}
+
+// Private sums stay in f64 from trip to trip.
+static void widen_loop(ir_rewriter *rewriter, const ir_op *loop) {
+    ir_builder *builder = &rewriter->builder;
+    ir_values operands = ir_mapped_operands(rewriter, loop);
+    IR_EACH_OP (op, loop->regions[0]) {
+        int sum = has_f32_sides(op, LEAST_WIDENED_SIDE) ? private_sum(loop, op) : -1;
+        if (sum >= 0)
+            operands.items[3 + sum] =
+                ir_convert(builder, operands.items[3 + sum], SCALAR_F64, true);
+    }
+    ir_op *copy = ir_begin_loop(rewriter, loop, &operands);
+    ir_finish_loop(rewriter, loop, copy);
+    for (int i = 0; i < loop->results.count; i++) {
+        const ir_value *old = loop->results.items[i];
+        ir_value *result = copy->results.items[i];
+        result->type = operands.items[3 + i]->type;
+        if (result->type != old->type)
+            ir_map(rewriter, old, ir_convert(builder, result, SCALAR_F32, true));
+    }
+}
+
+static ir_value *take_slice(ir_builder *builder, ir_value *x, int axis, ir_value *index) {
+    ir_shape shape = x->type->shape;
+    ir_value *operands[1 + IR_MAX_RANK] = {x};
+    for (int i = 0; i < shape.rank; i++)
+        operands[1 + i] = i == axis ? index : ir_integer(builder, SCALAR_I32, 0);
+    shape.sizes[axis] = 1;
+    return ir_build(builder, IR_EXTRACT,
+                    ir_reshaped_type(ir_builder_context(builder), x->type, &shape), operands,
+                    1 + shape.rank, NULL);
+}
+
+// In f32, one term a trip: written out whole, it would take tileiras longer than all the rest.
+// The trips depend on `is_done`, which is false here, because tileiras unrolls a constant count.
+static ir_value *multiply_slices(ir_builder *builder, ir_value *const *operands,
+                                 ir_value *is_done) {
+    const ir_shape *left = &operands[0]->type->shape;
+    ir_value *zero = ir_integer(builder, SCALAR_I32, 0);
+    ir_value *trips = ir_integer(builder, SCALAR_I32, left->sizes[left->rank - 1]);
+    ir_value *bounds[] = {zero, ir_select(builder, is_done, zero, trips),
+                          ir_integer(builder, SCALAR_I32, 1), operands[2]};
+    ir_op *loop = ir_build_op(builder, IR_FOR, bounds, COUNT_OF(bounds), NULL);
+    ir_builder body = {ir_add_region(loop), builder->location};
+    ir_value *index = ir_add_argument(body.block, bounds[0]->type);
+    ir_value *sum = ir_add_argument(body.block, operands[2]->type);
+    ir_value *columns = take_slice(&body, operands[0], left->rank - 1, index);
+    sum = multiply(&body, columns, take_slice(&body, operands[1], left->rank - 2, index), sum);
+    ir_build_op(&body, IR_CONTINUE, &sum, 1, NULL);
+    return ir_add_result(loop, sum->type);
+}
+
+static ir_value *is_all_finite(ir_builder *builder, ir_value *x) {
+    ir_value *all = compare_magnitude(builder, SCALAR_LT, x, INFINITY);
+    while (all->type->shape.rank)
+        all = ir_reduce(builder, SCALAR_AND, false, all, all->type->shape.rank - 1);
+    return all;
+}
+
+// Runs the loop on parts, and again as it stands if that left a sum infinite or NaN.
+static void split_loop(ir_rewriter *rewriter, const ir_op *loop) {
+    converter *self = rewriter->state;
+    ir_builder *builder = &rewriter->builder, outside = *builder;
+    pass_remark(self->context, builder, "f32 factors are multiplied as three bf16 parts each");
+    ir_values operands = ir_mapped_operands(rewriter, loop);
+    self->splitting = loop;
+    const ir_op *first = ir_copy_op_with(rewriter, loop, &operands);
+
+    ir_value *is_done = ir_bool(builder, true);
+    IR_EACH_OP (op, loop->regions[0]) {
+        int sum = splittable_sum(loop, op);
+        if (sum >= 0)
+            is_done = ir_binary(builder, SCALAR_AND, is_done,
+                                is_all_finite(builder, first->results.items[sum]));
+    }
+    ir_op *branch = ir_build_if(builder, is_done);
+    builder->block = branch->regions[0];
+    ir_build_yield(builder, first->results.items, first->results.count);
+    builder->block = branch->regions[1];
+    self->is_done = is_done;
+    const ir_op *second = ir_copy_op_with(rewriter, loop, &operands);
+    *self = (converter){.context = self->context};
+    ir_build_yield(builder, second->results.items, second->results.count);
+    *builder = outside;
+    VECTOR_EACH (result, loop->results)
+        ir_map(rewriter, *result, ir_add_result(branch, (*result)->type));
+}
+
+// The retry is rare, so it must not take shared memory from the first loop's pipeline.
+static ir_value *read_unbuffered(ir_rewriter *rewriter, const ir_op *op) {
+    ir_access read = ir_mapped_access(rewriter, op);
+    read.attributes.no_tma = true;
+    read.attributes.latency = 1;
+    return ir_build_access(&rewriter->builder, IR_READ, &read);
+}
+
+static bool has_fast_f64(int architecture) {
+    return architecture == 80 || architecture == 90 || architecture == 100;
+}
+
+static bool visit(ir_rewriter *rewriter, const ir_op *op) {
+    const converter *self = rewriter->state;
+    bool widens = has_fast_f64(self->context->options->architecture);
+    // The general variant, whose grid may be large, is kept small.
+    bool splits = op->code == IR_FOR && self->context->has_small_grid && may_split(op);
+    if (splits || (op->code == IR_FOR && widens)) {
+        (splits ? split_loop : widen_loop)(rewriter, op);
+        return true;
+    }
+    if (self->is_done && op->code == IR_READ)
+        return ir_replace(rewriter, op, read_unbuffered(rewriter, op));
+    if (!has_f32_sides(op, LEAST_WIDENED_SIDE))
+        return false;
+    ir_values operands = ir_mapped_operands(rewriter, op);
+    if (self->splitting && splittable_sum(self->splitting, op) >= 0)
+        return ir_replace(rewriter, op,
+                          self->is_done
+                              ? multiply_slices(&rewriter->builder, operands.items, self->is_done)
+                              : multiply_parts(&rewriter->builder, operands.items));
+    return widens && ir_replace(rewriter, op, multiply_widened(&rewriter->builder, operands.items));
+}
+
+ir_function *pass_float_products(const ir_function *kernel, pass_context *context) {
+    IR_EACH_NESTED_OP (op, &kernel->body)
+        if (has_f32_sides(op, LEAST_WIDENED_SIDE))
+            return ir_rewrite(kernel, visit, &(converter){.context = context});
+    return NULL;
+}
