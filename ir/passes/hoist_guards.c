@@ -20,19 +20,25 @@ static ir_value *extreme_of_atom(ir_rewriter *rewriter, ir_value *atom, bool lar
         return largest ? ir_binary_with(builder, SCALAR_SUB, ir_mapped_operand(rewriter, op, 0), 1)
                        : ir_integer(builder, SCALAR_I64, 0);
     if (!ir_defined_by(atom, IR_DIVI) || !value_is_uniform(ir_operand(op, 1)) ||
-        value_range(ir_operand(op, 0)).low < 0 || value_range(ir_operand(op, 1)).low < 0)
+        value_range(ir_operand(op, 0)).low < 0)
         return NULL;
     linear form = linear_of(ir_operand(op, 0));
     ir_value *dividend = extreme_of_form(rewriter, &form, largest);
     ir_value *divisor =
         ir_convert(builder, ir_copy_early(rewriter, ir_operand(op, 1)), SCALAR_I64, true);
-    return dividend ? ir_binary(builder, ir_scalar_op(op), dividend, divisor) : NULL;
+    if (!dividend)
+        return NULL;
+    if (value_range(divisor).low < 0)
+        ir_require(builder, ir_binary_with(builder, SCALAR_GE, divisor, 0));
+    return ir_binary(builder, ir_scalar_op(op), dividend, divisor);
 }
 
 // NULL when the form does not rise or fall steadily with the blocks' indices.
 static ir_value *extreme_of_form(ir_rewriter *rewriter, const linear *form, bool largest) {
     ir_builder *builder = &rewriter->builder;
-    ir_value *sum = interval_fits(linear_range(form), SCALAR_I32)
+    // Overflow on the host would refuse the launch.
+    interval range = linear_range(form);
+    ir_value *sum = range.low > -IR_MAX_EXTENT && range.high < IR_MAX_EXTENT
                         ? ir_integer(builder, SCALAR_I64, form->constant)
                         : NULL;
     for (int i = 0; i < form->count && sum; i++) {

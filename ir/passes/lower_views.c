@@ -208,9 +208,10 @@ static ir_value *reorder(ir_builder *builder, const access_pattern *pattern, ir_
     int8_t order[IR_MAX_RANK];
     int rank = 0;
     for (int axis = 0; axis < pattern->rank; axis++) {
-        if (tile_axis(pattern, axis) < 0)
+        int own = tile_axis(pattern, axis);
+        if (own < 0)
             continue;
-        int place = __builtin_popcount(long_axes & ((1U << tile_axis(pattern, axis)) - 1));
+        int place = __builtin_popcount(long_axes & ((1U << own) - 1));
         order[to_tensor ? rank : place] = (int8_t)(to_tensor ? place : rank);
         rank++;
     }

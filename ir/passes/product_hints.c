@@ -1,47 +1,85 @@
-// The hints for a kernel with an mma, from the size of its accumulators.
+// The hints for a kernel with an mma, from the size of its accumulators and how its tiles move.
 #include "ir/analysis/access.h"
 #include "ir/passes/hints.h"
 
 enum {
-    FEW_WARPS_ACCUMULATE = 128 * 128, // lanes
+    // Lanes of accumulators.
+    SMALL_ACCUMULATOR = 16 * 64,
+    FEW_WARPS_ACCUMULATE = 128 * 128,
     ONE_SM_ACCUMULATES = 128 * 256,
+    SMALL_ACCUMULATOR_OCCUPANCY = 4,
+    // With larger factors, two blocks cannot both keep enough steps in shared memory.
+    TWO_BLOCKS_STEP_BYTES = 48 << 10,
     CHAINED_PRODUCT_LATENCY = 4,
 };
 
-static bool stores_by_tma(const ir_function *kernel, const pass_context *context) {
-    IR_EACH_NESTED_OP (op, &kernel->body) {
-        access_pattern pattern;
-        if (op->code == IR_WRITE && access_analyse_op(context->memory, op, &pattern) &&
-            access_aligned_lanes(&pattern) * scalar_bytes(pattern.access.tensor->type->element) <
-                VECTOR_BYTES)
-            return false;
+typedef struct {
+    int64_t accumulated; // the most lanes that one region's products hold
+    int64_t step_bytes;  // of the largest product's factors
+    bool is_chained;     // a region has several products
+    bool has_f32_factors;
+    bool loads_by_tma, stores_by_tma;
+} product_summary;
+
+static int64_t tile_bytes(const ir_value *tile) {
+    return ir_shape_lanes(&tile->type->shape) * scalar_bytes(tile->type->element);
+}
+
+// Gives the f32 lanes that it holds. An f32 product keeps each step's sum beside the running one,
+// or else sums in f64.
+static int64_t note_product(const ir_op *op, product_summary *summary) {
+    bool is_f32 = ir_operand(op, 0)->type->element == SCALAR_F32;
+    int64_t bytes = tile_bytes(ir_operand(op, 0)) + tile_bytes(ir_operand(op, 1));
+    summary->has_f32_factors |= is_f32;
+    summary->step_bytes = bytes > summary->step_bytes ? bytes : summary->step_bytes;
+    return tile_bytes(ir_result(op)) / (int64_t)sizeof(float) * (is_f32 ? 2 : 1);
+}
+
+static bool suits_tma(const pass_context *context, const ir_op *op) {
+    access_pattern pattern;
+    return !access_analyse_op(context->memory, op, &pattern) ||
+           __builtin_popcount(shape_axes(&pattern.access.shape)) < 2 ||
+           (access_is_box(&pattern) &&
+            access_aligned_lanes(&pattern) * scalar_bytes(pattern.access.tensor->type->element) >=
+                VECTOR_BYTES);
+}
+
+static void summarise(const pass_context *context, const ir_block *block,
+                      product_summary *summary) {
+    int64_t together = 0;
+    IR_EACH_OP (op, block) {
+        int64_t own = op->code == IR_MMAF || op->code == IR_MMAI ? note_product(op, summary) : 0;
+        summary->is_chained |= own && together;
+
+        together += own;
+        *(op->code == IR_READ ? &summary->loads_by_tma : &summary->stores_by_tma) &=
+            suits_tma(context, op);
+        for (int i = 0; i < 2 && op->regions[i]; i++)
+            summarise(context, op->regions[i], summary);
     }
-    return true;
+    summary->accumulated = together > summary->accumulated ? together : summary->accumulated;
 }
 
 ir_hints hints_for_products(const ir_function *kernel, const pass_context *context) {
-    int64_t accumulated = 0;
-    bool is_chained = false;
-    IR_EACH_NESTED_OP (op, &kernel->body) {
-        if (op->code != IR_MMAF && op->code != IR_MMAI)
-            continue;
-        int64_t own = ir_shape_lanes(&ir_result(op)->type->shape), together = 0;
-        IR_EACH_OP (neighbour, op->block)
-            if (neighbour->code == op->code)
-                together += ir_shape_lanes(&ir_result(neighbour)->type->shape);
-        accumulated = together > accumulated ? together : accumulated;
-        is_chained |= together > own;
-    }
-    ir_hints hints = {.occupancy = 2, .latency = is_chained ? CHAINED_PRODUCT_LATENCY : 0};
-    if (accumulated <= FEW_WARPS_ACCUMULATE)
+    product_summary summary = {.loads_by_tma = true, .stores_by_tma = true};
+    summarise(context, &kernel->body, &summary);
+    ir_hints hints = {.occupancy = 2, .latency = summary.is_chained ? CHAINED_PRODUCT_LATENCY : 0};
+    if (summary.accumulated <= SMALL_ACCUMULATOR && !summary.has_f32_factors)
+        hints.occupancy = SMALL_ACCUMULATOR_OCCUPANCY;
+    if (summary.step_bytes > TWO_BLOCKS_STEP_BYTES && !summary.is_chained)
+        hints.occupancy = 1;
+    // At the limit, pointers and masks leave too few registers.
+    if (summary.accumulated < FEW_WARPS_ACCUMULATE ||
+        (summary.accumulated == FEW_WARPS_ACCUMULATE && summary.loads_by_tma))
         return hints;
     hints.occupancy = 1;
     hints.worker_warps = MANY_WARPS;
-    if (accumulated > ONE_SM_ACCUMULATES && !is_chained && hints_allow_clusters(kernel, context))
+    if (summary.is_chained || !summary.loads_by_tma || summary.has_f32_factors)
+        return hints;
+    if (summary.accumulated > ONE_SM_ACCUMULATES && hints_allow_clusters(kernel, context))
         hints.ctas = 2;
     // With one block an SM, only a loop over blocks overlaps a tile's stores with the next one's
-    // loads. Blocks that may wait for each other must all be free to run.
-    hints.persistent = !is_chained && !ir_block_has(&kernel->body, IR_UPDATE) &&
-                       (!hints.ctas || stores_by_tma(kernel, context));
+    // loads.
+    hints.persistent = !hints.ctas || summary.stores_by_tma;
     return hints;
 }

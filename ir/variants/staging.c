@@ -2,13 +2,17 @@
 #include "ir/variants/staging.h"
 
 #include "ir/analysis/access.h"
+#include "ir/passes/grid.h"
 #include "ir/variants/box.h"
 
 enum {
     ROW_ALIGNMENT_BYTES = 128, // a cache line, so that no box of TMA's straddles more than it must
     COPY_TILE_BYTES = 4096,
-    // Below this many bytes read, a launch costs more than the slow loads that it saves.
-    LEAST_BYTES_READ = 1 << 16,
+    // A launch costs more than the general variant's slow accesses, unless each block moves this
+    // many bytes, or all of them move the second amount.
+    LEAST_BYTES_A_BLOCK = 1 << 15,
+    LEAST_BYTES_MOVED = 1 << 20,
+    SECTOR_BYTES = 32, // what it costs there to store one element
 };
 
 // copy(to[..., width], from[..., columns]), which fills the rest of each row with zeros.
@@ -84,7 +88,7 @@ typedef struct {
     ir_variant *variant;
     ir_rewriter header;       // with the caller's own arguments
     ir_values tested, passed; // the arguments after staging; the tests come before any scratch
-    ir_value *bytes_read;
+
 } stager;
 
 // Launches whichever copier suits the factor's layout, and tests that one does.
@@ -110,14 +114,35 @@ static void add_copies(stager *self, const ir_argument *factor, ir_values *argum
 }
 
 // Each block along a grid axis that a factor's coordinates ignore reads all of it again.
-static void count_bytes_read(stager *self, const tensor_usage *usage, ir_value *bytes) {
+static ir_value *count_bytes_moved(stager *self, const tensor_usage *usage,
+                                   const ir_values *counts) {
     ir_builder *host = &self->maker->host;
-    const ir_op *grid = ir_kernel_grid(self->maker->kernel);
-    for (int axis = 0; axis < grid->operands.count; axis++)
+    const ir_argument *argument = ir_tensor_argument(usage->tensor);
+    ir_value *bytes = ir_integer(
+        host, SCALAR_I64, argument->is_writable ? SECTOR_BYTES : scalar_bytes(argument->element));
+    for (int axis = 0; axis < argument->rank; axis++)
+        bytes = ir_binary(host, SCALAR_MUL, bytes,
+                          ir_mapped(&self->header, ir_tensor_extent(usage->tensor, axis)));
+    for (int axis = 0; axis < counts->count && usage->is_boxed_factor; axis++)
         if (!(usage->grid_axes >> axis & 1))
-            bytes =
-                ir_binary(host, SCALAR_MUL, bytes, ir_mapped_operand(&self->header, grid, axis));
-    self->bytes_read = ir_binary(host, SCALAR_ADD, self->bytes_read, bytes);
+            bytes = ir_binary(host, SCALAR_MUL, bytes, counts->items[axis]);
+    return bytes;
+}
+
+static ir_value *is_large_enough(stager *self) {
+    variant_maker *maker = self->maker;
+    ir_builder *host = &maker->host;
+    ir_values counts = ir_mapped_operands(&self->header, ir_kernel_grid(maker->kernel));
+    ir_value *bytes = ir_integer(host, SCALAR_I64, 0);
+    VECTOR_EACH (argument, maker->kernel->signature->arguments) {
+        const tensor_usage *usage = &maker->usages[argument->index];
+        if (usage->is_boxed_factor || argument->is_writable)
+            bytes = ir_binary(host, SCALAR_ADD, bytes, count_bytes_moved(self, usage, &counts));
+    }
+    ir_value *least =
+        ir_binary_with(host, SCALAR_MUL, grid_block_count(host, &counts), LEAST_BYTES_A_BLOCK);
+    return ir_binary(host, SCALAR_GE, bytes,
+                     ir_binary_with(host, SCALAR_MIN, least, LEAST_BYTES_MOVED));
 }
 
 static void stage_factor(stager *self, const tensor_usage *usage, tensor_layout layout) {
@@ -160,7 +185,6 @@ static void stage_factor(stager *self, const tensor_usage *usage, tensor_layout 
     self->tested.items[factor->index] = ir_build(host, IR_INT_TO_PTR, source->type, &zero, 1, NULL);
     self->passed.items[factor->index] = ir_select(host, is_needed, scratch, source);
     add_copies(self, factor, &(ir_values){values, 3 * rank + 4, 0}, is_needed);
-    count_bytes_read(self, usage, bytes);
 }
 
 // A factor that the kernel may also write, under any name, must be read where it is.
@@ -184,14 +208,15 @@ void staging_add_variant(variant_maker *maker, ir_lowered *code, const char *tar
     const char *name = arena_format(maker->memory, "staged_%s", target);
     if (!layout.may_end_ragged || !can_stage(maker) || !variant_is_wanted(maker, name))
         return;
-    stager self = {.maker = maker,
-                   .header = variant_bind(maker, maker->kernel, &maker->arguments),
-                   .bytes_read = ir_integer(&maker->host, SCALAR_I64, 0)};
+    stager self = {.maker = maker, .header = variant_bind(maker, maker->kernel, &maker->arguments)};
     self.variant = variant_add(maker, name,
                                arena_format(maker->memory,
                                             "as %s, after copying each misaligned factor to "
                                             "scratch, if the product is large enough to gain",
                                             target));
+    // Forcing the variant, as tests do, stages products of any size.
+    if (!maker->options->variant)
+        VECTOR_PUSH(maker->memory, &self.variant->tests, is_large_enough(&self));
     VECTOR_EACH (argument, maker->arguments) {
         VECTOR_PUSH(maker->memory, &self.tested, *argument);
         VECTOR_PUSH(maker->memory, &self.passed, *argument);
@@ -199,10 +224,6 @@ void staging_add_variant(variant_maker *maker, ir_lowered *code, const char *tar
     VECTOR_EACH (argument, maker->kernel->signature->arguments)
         if (maker->usages[argument->index].is_boxed_factor)
             stage_factor(&self, &maker->usages[argument->index], layout);
-    // Forcing the variant, as tests do, stages products of any size.
-    if (!maker->options->variant)
-        VECTOR_PUSH(maker->memory, &self.variant->tests,
-                    ir_binary_with(&maker->host, SCALAR_GE, self.bytes_read, LEAST_BYTES_READ));
     ir_rewriter header = variant_bind(maker, maker->kernel, &self.tested);
     variant_add_tests(self.variant, &header, code);
     header = variant_bind(maker, maker->kernel, &self.passed);
