@@ -30,14 +30,22 @@ EXPORTS = {
     "rms_norm": ("norm", by_row_length("rms_norm", *ROW_LENGTHS)),
     "stencil": ("stencil", "laplacian<T, 64, 8, 8>, laplacian<T, 16, 64, 64>, laplacian<T>"),
     "repack": ("repack", "repack<u4, 0, 1>"),
-    "matmul": ("matmul", "matmul<T, .FILL = true>, matmul<T, 64, 64, 128>"),
-    "matmul f32": ("matmul", "matmul<T, 128, 64, 16, .FILL = true>, matmul<T, 32, 32, 32>"),
+    "matmul": (
+        "matmul",
+        "matmul_thin<T>, matmul<T, .FILL = 75>, matmul<T, 128, 128, 128, .FILL = 50, .WAVES = 1>,"
+        "matmul<T, 128, 128, .FILL = 45>, matmul<T, 64, 64, 128, .FILL = 40>,"
+        "matmul<T, 16, 32, 128>",
+    ),
+    "matmul f32": (
+        "matmul",
+        "matmul_thin<T>, matmul<T, 128, 64, 32, .FILL = 35>, matmul<T, 16, 32, 128>",
+    ),
     "matmul i8": (
         "matmul",
-        "matmul<T, 128, 128, 128, i32, i32, true>, matmul<T, 64, 64, 128, i32, i32>",
+        "matmul<T, 128, 128, 128, i32, i32, 50>, matmul<T, 64, 64, 128, i32, i32>",
     ),
-    "matmul_int4": ("matmul", "matmul_int4<T>"),
-    "conv": ("convolution", "conv2d<T, 3>"),
+    "matmul_int4": ("matmul", "matvec_int4<T>, matmul_int4<T>"),
+    "conv": ("convolution", "conv2d_batch<T, 3>, conv2d<T, 3>"),
     "attention": ("attention", "attention<T, 128, true>"),
     "paged_decode": ("attention", "paged_decode<T, 128, 4>"),
     "resize": ("resize", "resize_bilinear<T>"),

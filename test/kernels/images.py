@@ -13,8 +13,8 @@ kernels = library(
     "pool",
     "resize",
     laplacian="laplacian<f32, 4, 32>",
-    conv="conv2d<bf16, 3, 1, 32, 16, 16>",
-    strided_conv="conv2d<f16, 5, 2, 16, 16, 16>",
+    conv="conv2d_batch<bf16, 3, 1, 8, 16, 16>, conv2d<bf16, 3, 1, 32, 16, 16>",
+    strided_conv="conv2d_batch<f16, 5, 2, 8, 16, 16>, conv2d<f16, 5, 2, 16, 16, 16>",
     max_pool="max_pool2d<bf16, 3, 2, 1, 4, 16>",
     average_pool="average_pool2d<f32, 2, .BQ = 4, .BC = 16>",
     resize="resize_bilinear<f32, 4, 16>",
@@ -32,12 +32,12 @@ def windows(x, size, stride, margin, pad=0):
     return sliding_window_view(padded, (size, size), (1, 2))[:, ::stride, ::stride]
 
 
-for shape, count in ((1, 8, 4, 16), 16), ((2, 5, 9, 19), 21):
+for shape, count in ((1, 8, 4, 16), 16), ((2, 5, 9, 19), 21), ((7, 3, 4, 19), 5):
     x = random("bf16", *shape)
     for kernel, size, stride in (kernels.conv, 3, 1), (kernels.strided_conv, 5, 2):
         filters = random("bf16", count, size, size, shape[3])
         y = np.einsum("npqcrs,krsc->npqk", windows(x, size, stride, size // 2), filters)
-        kernel(exact(y.reshape(-1, count)), x, filters)
+        kernel(exact(y), x, filters)
     kernels.max_pool(exact(windows(x - 2, 3, 2, 1, -np.inf).max((4, 5))), x - 2)
     kernels.average_pool(exact(windows(x, 2, 2, 0).mean((4, 5))), x)
 

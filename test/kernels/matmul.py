@@ -8,15 +8,15 @@ from harness import close, exact, random
 
 kernels = library(
     "matmul",
-    matmul="matmul<bf16, .FILL = true>, matmul<bf16, 32, 64, 32>",
+    matmul="matmul_thin<bf16>, matmul<bf16, .FILL = 75>, matmul<bf16, 32, 64, 32>",
     bytes="matmul<i8, 32, 32, 64, i32, i32>",
     batched="matmul_batched<f16, 32, 32, 32>",
     split_k="matmul_split_k<bf16, 32, 32, 32>",
     linear="linear<f32, relu, 32, 32, 16>",
-    int4="matmul_int4<bf16, 32, .BK = 64>",
+    int4="matvec_int4<bf16, 32, .BK = 64>, matmul_int4<bf16, 32, .BK = 64>",
 )
 
-for m, n, k in (32, 64, 64), (35, 67, 101), (1, 9, 130), (5, 3, 0), (0, 4, 4):
+for m, n, k in (32, 64, 64), (35, 67, 101), (1, 9, 130), (17, 260, 3), (5, 3, 0), (0, 4, 4):
     a, b, bias = random("bf16", 2, m, k), random("bf16", 2, k, n), random("f32", n)
     c = a @ b + 0.0
     kernels.matmul(exact(c[0]), a[0], b[0])
