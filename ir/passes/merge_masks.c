@@ -1,13 +1,12 @@
 // Joins the guards of a `?:` that end the same run of lanes, as a causal mask and the last key do.
 // The nearer end is found once for each row, which leaves each lane one comparison and one select.
 #include "ir/analysis/access.h"
-#include "ir/passes/groups.h"
 #include "ir/passes/passes.h"
 
 // True for `lane <= *last` along `axis`, where `*last` is the same for all of those lanes.
 static bool ends_run(const guard *own, int axis, linear *last) {
     *last = own->slack;
-    return !own->opaque && groups_take_lanes(last, axis) == -1 &&
+    return !own->opaque && linear_take_lanes(last, axis) == -1 &&
            !(linear_axes(last) >> axis & 1) && interval_fits(linear_range(last), SCALAR_I64);
 }
 

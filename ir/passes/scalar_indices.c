@@ -2,7 +2,6 @@
 // factor's addresses come from a loaded tile, tileiras passes every one of them through shared
 // memory; from scalars, each thread works out just its own.
 #include "ir/analysis/access.h"
-#include "ir/passes/groups.h"
 #include "ir/passes/passes.h"
 
 enum { MOST_SCALAR_READS = 16 };
@@ -39,7 +38,7 @@ static bool is_short_run(const access_pattern *pattern) {
 }
 
 static linear at_lane(linear form, int axis, int64_t lane) {
-    linear step = linear_constant(groups_take_lanes(&form, axis));
+    linear step = linear_constant(linear_take_lanes(&form, axis));
     linear_add(&form, &step, lane);
     return form;
 }
