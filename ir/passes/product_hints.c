@@ -11,6 +11,7 @@ enum {
     // With larger factors, two blocks cannot both keep enough steps in shared memory.
     TWO_BLOCKS_STEP_BYTES = 48 << 10,
     CHAINED_PRODUCT_LATENCY = 4,
+    BUFFERING_LATENCY = 8,
 };
 
 typedef struct {
@@ -66,6 +67,10 @@ ir_hints hints_for_products(const ir_function *kernel, const pass_context *conte
     ir_hints hints = {.occupancy = 2, .latency = summary.is_chained ? CHAINED_PRODUCT_LATENCY : 0};
     if (summary.accumulated <= SMALL_ACCUMULATOR && !summary.has_f32_factors)
         hints.occupancy = SMALL_ACCUMULATOR_OCCUPANCY;
+    // Left alone, tileiras loads such factors only once the step before is done.
+    else if (summary.accumulated <= SMALL_ACCUMULATOR && summary.loads_by_tma &&
+             !summary.is_chained)
+        hints.latency = BUFFERING_LATENCY;
     if (summary.step_bytes > TWO_BLOCKS_STEP_BYTES && !summary.is_chained)
         hints.occupancy = 1;
     // At the limit, pointers and masks leave too few registers.
