@@ -22,6 +22,7 @@ typedef struct {
     guard_list limits[IR_MAX_TENSOR_RANK]; // the guards that clip each axis
     guard_list conditions;                 // scalar guards: a view's tile may not be wholly outside
     bool varies_by_block;                  // its shape does, so the host cannot describe it to TMA
+    bool is_clipped;                       // some lanes may be outside it
 } view_plan;
 
 // False when no view of this kind expresses the access.

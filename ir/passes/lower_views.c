@@ -86,15 +86,15 @@ bool lower_plan_view(const ir_builder *builder, arena *memory, ir_opcode code,
             (kind == IR_TYPE_PARTITION_VIEW &&
              linear_divisor(&pattern->axes[axis].start) % tile_length(pattern, axis)))
             return false;
-    bool is_clipped = kind == IR_TYPE_GATHER_VIEW;
+    plan->is_clipped = kind == IR_TYPE_GATHER_VIEW;
     VECTOR_EACH (guard, pattern->guards) {
         if (!place_guard(builder, memory, pattern, guard, plan))
             return false;
-        is_clipped |= guard->axes != 0;
+        plan->is_clipped |= guard->axes != 0;
     }
-    if (code == IR_READ && is_clipped)
+    if (code == IR_READ && plan->is_clipped)
         plan->padding = padding_for(pattern->access.value);
-    return code != IR_READ || !is_clipped || plan->padding;
+    return code != IR_READ || !plan->is_clipped || plan->padding;
 }
 
 // A mask may end far past the tensor, and TMA takes no such shape, so the extent counts too.
@@ -226,8 +226,9 @@ static ir_value *build_access(ir_builder *builder, ir_opcode code, const access_
     build_indices(builder, pattern, plan, operands + 1);
     const ir_shape *shape = &operands[1]->type->shape;
     ir_attributes attributes = access->attributes;
-    for (int axis = 0; axis < pattern->rank && plan->sparse_axis < 0; axis++)
-        attributes.in_bounds |= !plan->limits[axis].count << axis;
+    // All axes or none: tileiras folds a permute into a view, but leaves these flags unpermuted.
+    if (!plan->is_clipped)
+        attributes.in_bounds = (1U << pattern->rank) - 1;
     if (code == IR_WRITE) {
         operands[0] = reorder(builder, pattern, access->value, shape, true);
         return lower_memory_op(builder, IR_STORE_VIEW, NULL, operands, pattern->rank + 3,

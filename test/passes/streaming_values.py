@@ -36,6 +36,9 @@ kernel histogram(i32 counts[8], const i32 x[n] by [16]) {
 kernel mark(i32 seen[8], const i32 x[n] by [16]) {
     scatter(seen[load(x, .pad = -1)], 1);
 }
+kernel turned(i32 y[16, 16], const i16 x[15, 16]) grid(1) {
+    store(y, load(transpose(x)[0 +: 16, 0 +: 16]));
+}
 kernel flat(i32 y[L, M, N] by [1, 2, 256], const i8 x[L, M, N] by [1, 2, 256], int k) {
     store(y, load(y) + load(x) * k + N);
 }
@@ -78,3 +81,6 @@ x = rng.integers(0, 7, 1000)
 counts = np.bincount(x, minlength=8)
 kernels.histogram(exact(counts, before=0), x)
 kernels.mark(exact(counts > 0, before=0), x)
+
+x = integers(15, 16)
+kernels.turned(exact(np.pad(x, ((0, 1), (0, 0))).T), x)
