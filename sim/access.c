@@ -16,13 +16,13 @@ const char *sim_access_text(sim_machine *machine, const sim_access *access) {
                     access->tensor->region->name);
 }
 
-sim_access sim_begin_access(sim_machine *machine, const ir_op *op, int address) {
-    const ir_value *root = machine->program->roots[ir_operand(op, address)->id];
+sim_access sim_begin_access(sim_machine *machine, const ir_op *op) {
+    const ir_value *root = machine->program->roots[sim_address_of(op)->id];
     const sim_value *token = sim_operand(machine, op, op->operands.count - 1);
     return (sim_access){
         .op = op,
         .tensor = root ? machine->root_tensors[root->index] : NULL,
-        .element_bytes = scalar_bytes(ir_operand(op, address)->type->element),
+        .element_bytes = scalar_bytes(sim_address_of(op)->type->element),
         .after = token ? token->data : NULL,
     };
 }

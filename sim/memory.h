@@ -13,14 +13,14 @@ typedef struct {
 // A region as runs of adjacent bytes, which repeat along some axes. Everything here is in bytes.
 typedef struct sim_tensor {
     const ctile_region *region;
-    uint64_t lowest; // address
-    int64_t run;
+    uint64_t lowest;   // address
+    int64_t run, held; // in one run, and in all
     int axis_count;
     struct sim_tensor_axis {
         int64_t size, stride;
         int64_t reach, held; // the extent of one position, with and without its gaps
     } axes[CTILE_MAX_RANK];  // by increasing stride
-    struct sim_page *shadow; // NULL if nothing can write the tensor
+    struct sim_page *shadow; // NULL if the launch cannot write the tensor
 } sim_tensor;
 
 // One run of a load, a store or an atomic.
@@ -41,8 +41,8 @@ int64_t sim_locate(const sim_tensor *tensor, uint64_t address, int64_t *position
 // "x[3, 17]", also for an address outside.
 const char *sim_element_text(sim_machine *machine, const sim_tensor *tensor, uint64_t address);
 
-// access.c: `address` is the op's pointer or view operand.
-sim_access sim_begin_access(sim_machine *machine, const ir_op *op, int address);
+// access.c
+sim_access sim_begin_access(sim_machine *machine, const ir_op *op);
 // The tensor in which the access finds this byte, or NULL.
 const sim_tensor *sim_find_tensor(const sim_machine *machine, const sim_access *access,
                                   uint64_t address);
@@ -59,7 +59,7 @@ const char *sim_access_name(const ir_op *op);
 // "the load of x".
 const char *sim_access_text(sim_machine *machine, const sim_access *access);
 
-// True if the access loads from an input, whose first run of bytes then needs no further check.
+// True if the access loads what nothing writes. Its first run then needs no further check.
 static inline bool sim_reads_input(const sim_access *access) {
     return access->tensor && !access->tensor->shadow && !ir_has_trait(access->op, IR_WRITES);
 }

@@ -18,7 +18,7 @@ static void require_defined(sim_machine *machine, const sim_access *access, int 
 static pointer_access begin(sim_machine *machine, const ir_op *op, int mask_index) {
     const sim_value *pointers = sim_operand(machine, op, 0);
     const sim_value *mask = sim_operand(machine, op, mask_index);
-    pointer_access tile = {sim_begin_access(machine, op, 0), pointers->data, NULL, pointers->lanes};
+    pointer_access tile = {sim_begin_access(machine, op), pointers->data, NULL, pointers->lanes};
     if (mask) {
         require_defined(machine, &tile.access, mask_index, NULL, "mask");
         tile.mask = memchr(mask->data, 0, mask->lanes) ? mask->data : NULL;

@@ -24,6 +24,17 @@ static void trace_roots(sim_program *program) {
             program->roots[ir_result(op)->id] = program->roots[ir_operand(op, 0)->id];
 }
 
+static void find_writes(sim_program *program) {
+    const ir_function *function = program->function;
+    program->is_written = ARENA_ARRAY(function->memory, bool, function->body.arguments.count);
+    IR_EACH_NESTED_OP (op, &function->body) {
+        if (!ir_has_trait(op, IR_WRITES) || !sim_can_run(op))
+            continue;
+        const ir_value *root = program->roots[sim_address_of(op)->id];
+        *(root ? &program->is_written[root->index] : &program->writes_elsewhere) = true;
+    }
+}
+
 static bool is_invariant(const sim_program *program, const ir_value *value) {
     return value->op ? program->steps[value->op->id].is_invariant : !value->block->owner;
 }
@@ -103,6 +114,7 @@ const sim_program *sim_prepare(const ir_function *function) {
             program->widest = op->operands.count;
     }
     trace_roots(program);
+    find_writes(program);
     find_invariants(program);
     find_deaths(program);
     return program;

@@ -19,12 +19,19 @@ typedef struct {
     sim_step *steps;                           // by op id
     const ir_value **roots;                    // by value id: the parameter that a pointer is from
     const ir_op *sources[SIM_LAST_SOURCE + 1]; // by mark; NULL for the shared one
-    const ir_op *lacking;                      // the first op that the simulator cannot run, if any
-    int widest;                                // the most operands of any op
+    bool *is_written;      // by parameter: whether an access may write through it
+    bool writes_elsewhere; // through a pointer whose parameter is unknown
+    const ir_op *lacking;  // the first op that the simulator cannot run, if any
+    int widest;            // the most operands of any op
 } sim_program;
 
 // It lives as long as the function.
 const sim_program *sim_prepare(const ir_function *function);
+
+// The pointer or view that an access goes through.
+static inline const ir_value *sim_address_of(const ir_op *access) {
+    return ir_operand(access, access->code == IR_STORE_VIEW);
+}
 
 // The bytes that a lane of this tile takes, in the simulator and in memory.
 static inline int sim_lane_bytes(const ir_type *tile) {

@@ -25,11 +25,10 @@ static int moving_axes(const ctile_region *region, int *axes) {
     return count;
 }
 
-// Gives the bytes that the tensor holds.
-static int64_t lay_out(sim_tensor *tensor, const ctile_region *region) {
+static void lay_out(sim_tensor *tensor, const ctile_region *region) {
     *tensor = (sim_tensor){.region = region, .lowest = (uintptr_t)region->base};
     if (is_empty(region))
-        return 0;
+        return;
     int order[CTILE_MAX_RANK], count = moving_axes(region, order);
     int64_t reach = region->element_bytes, held = reach;
     tensor->run = reach;
@@ -47,7 +46,7 @@ static int64_t lay_out(sim_tensor *tensor, const ctile_region *region) {
         }
         reach += (size - 1) * stride;
     }
-    return held;
+    tensor->held = held;
 }
 
 static bool hold_the_same_bytes(const sim_tensor *a, const sim_tensor *b) {
@@ -72,19 +71,21 @@ static sim_tensor *tensor_starting_at(const sim_machine *machine, uint64_t addre
     return found;
 }
 
+// Most of what a kernel reads cannot race: an input, or an output or scratch that it never writes.
+static bool may_be_written(const sim_machine *machine, const sim_tensor *tensor) {
+    const sim_program *program = machine->program;
+    bool is_reached = program->writes_elsewhere;
+    for (int i = 0; i < program->function->body.arguments.count; i++)
+        is_reached |= program->is_written[i] &&
+                      (!machine->root_tensors[i] || machine->root_tensors[i] == tensor);
+    return is_reached && tensor->region->is_writable;
+}
+
 void sim_map_tensors(sim_machine *machine) {
     int count = machine->call->region_count;
     sim_tensor *tensors = machine->tensors = sim_allocate(machine, count * sizeof *tensors);
-    for (int i = 0; i < count; i++) {
-        const ctile_region *region = &machine->call->regions[i];
-        int64_t bytes = lay_out(&tensors[i], region);
-        if (region->is_writable)
-            tensors[i].shadow = sim_create_shadow(machine, bytes / region->element_bytes);
-    }
     for (int i = 0; i < count; i++)
-        for (int j = 0; j < count; j++)
-            if (tensors[j].shadow && hold_the_same_bytes(&tensors[i], &tensors[j]))
-                tensors[i].shadow = tensors[j].shadow;
+        lay_out(&tensors[i], &machine->call->regions[i]);
 
     const ir_values *parameters = &machine->program->function->body.arguments;
     machine->root_tensors = sim_allocate_filled(machine, parameters->count * sizeof(void *), 0);
@@ -92,6 +93,16 @@ void sim_map_tensors(sim_machine *machine) {
         if ((*parameter)->type->is_pointer)
             machine->root_tensors[(*parameter)->index] =
                 tensor_starting_at(machine, *(uint64_t *)machine->values[(*parameter)->id].data);
+
+    for (sim_tensor *tensor = tensors; tensor < tensors + count; tensor++) {
+        if (tensor->shadow || !may_be_written(machine, tensor))
+            continue;
+        struct sim_page *shadow =
+            sim_create_shadow(machine, tensor->held / tensor->region->element_bytes);
+        for (int i = 0; i < count; i++)
+            if (hold_the_same_bytes(&tensors[i], tensor))
+                tensors[i].shadow = shadow;
+    }
 }
 
 // Only an input whose axes interleave has more than one position to try on an axis.

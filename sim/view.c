@@ -193,7 +193,7 @@ static window open_window(sim_machine *machine, const ir_op *op, int view_operan
     const ir_type *type = ir_operand(op, view_operand)->type;
     const sim_view *view = sim_operand(machine, op, view_operand)->data;
     window tile = {
-        .access = sim_begin_access(machine, op, view_operand),
+        .access = sim_begin_access(machine, op),
         .type = type,
         .view = view,
         .first_index = view_operand + 1,

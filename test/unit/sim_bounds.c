@@ -184,11 +184,17 @@ static void grid_limits(void) {
     expect_at(__LINE__, 1, 65535, NULL);
 }
 
-// The sanitizers end a program that asks for this much.
+// Only a tensor that is written needs memory. The sanitizers end a program that asks for this much.
 static void out_of_memory(void) {
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
     begin();
     regions[Y].shape[0] = INT64_C(1) << 60;
+    load(parameter(Y));
+    EXPECT(1, NULL);
+
+    begin();
+    regions[Y].shape[0] = INT64_C(1) << 60;
+    store(parameter(Y), number(1));
     EXPECT(1, "k: the simulator is out of host memory");
 #endif
 }
