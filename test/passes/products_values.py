@@ -17,6 +17,13 @@ export split = product<f32, 128, 64>;
 export widened = product<f32, 16, 16>;
 export halves = product<f16, 32, 32>;
 
+kernel batch(f32 c[2, M, 16], const f32 a[2, M, K], const f32 b[2, K, 16]) grid(1) {
+    f32[2, 256, 16] acc = 0;
+    for (int k = 0; k < cdiv(K, 16); k++)
+        acc = mma(load(a[:, 0 +: 256, k * 16 +: 16]), load(b[:, k * 16 +: 16]), acc);
+    store(c[:, 0 +: 256], acc);
+}
+
 kernel causal(f32 y[M, 32] by [32, 32], const f16 q[M, 32] by [32, 32], const f16 k[N, 32],
               int shift) {
     auto rows = block(0) * 32 + iota(32)[:, newaxis];
@@ -90,3 +97,9 @@ for first in 0, 3, -2:
     pages = np.pad(table, 4)[4 + first : 8 + first]
     tile = np.pad(a, [(0, 1), (0, 0), (0, 0)])[pages].reshape(32, 32)
     kernels.paged(exact(tile @ tile + 0.0), a, table, first, layouts=("dense", "padded"))
+
+# A batch is retried as a whole.
+a, b = full_precision(2, 9, 16), np.stack([np.eye(16)] * 2)
+for scale in 1, 2.0**-120:
+    a[1] *= scale
+    kernels.batch(exact(a), a, b, layouts=("dense",))
