@@ -34,15 +34,16 @@ static ir_value *fuse(ir_builder *builder, ir_opcode code, ir_value *x, ir_value
     return ir_build(builder, IR_FMA, x->type, operands, 3, NULL);
 }
 
-static ir_value *fast_form(ir_builder *builder, ir_opcode code, ir_value *x, ir_value *y) {
+static ir_value *fast_form(ir_builder *builder, ir_opcode code, ir_value *const *operands) {
+    ir_value *x = operands[0];
     switch (code) {
     case IR_EXP:
         return approximate(builder, IR_EXP2,
                            ir_binary(builder, SCALAR_MUL, x, f32_constant(builder, x, M_LOG2E)),
                            NULL);
-    case IR_DIVF: return divide(builder, x, y);
+    case IR_DIVF: return divide(builder, x, operands[1]);
     case IR_ADDF:
-    case IR_SUBF: return fuse(builder, code, x, y);
+    case IR_SUBF: return fuse(builder, code, x, operands[1]);
     case IR_EXP2:
     case IR_SQRT:
     case IR_RSQRT:
@@ -54,10 +55,8 @@ static ir_value *fast_form(ir_builder *builder, ir_opcode code, ir_value *x, ir_
 static bool visit(ir_rewriter *rewriter, const ir_op *op) {
     if (!ir_scalar_op(op) || ir_result(op)->type->element != SCALAR_F32)
         return false;
-    ir_value *y = op->operands.count > 1 ? ir_mapped_operand(rewriter, op, 1) : NULL;
-    return ir_replace(
-        rewriter, op,
-        fast_form(&rewriter->builder, op->code, ir_mapped_operand(rewriter, op, 0), y));
+    ir_values operands = ir_mapped_operands(rewriter, op);
+    return ir_replace(rewriter, op, fast_form(&rewriter->builder, op->code, operands.items));
 }
 
 ir_function *pass_fast_math(const ir_function *kernel, pass_context *context) {
