@@ -32,7 +32,7 @@ def size(draft: Draft, wanted: int) -> Value:
     if not draft.chance(0.5):
         return literal(max(1, wanted + draft.pick((3, -1, 0, 1, wanted, 20, -4))))
     extent = draft.pick(draft.kernel.named_extents() or [None])
-    return (extent.value if extent else constant(wanted)) + draft.pick((0, 0, -1, 2, -4))
+    return (extent.value if extent else constant(wanted + 4)) + draft.pick((0, 0, -1, 2, -4))
 
 
 def coordinates(draft: Draft, shape: Sequence[int]) -> list[Coordinate]:
