@@ -1,5 +1,5 @@
-// One SSA IR with structured regions, at two levels. The low level is Tile IR. The high level has
-// no tokens, pointers or tiled views, and adds the ops that ir/kernel.h describes.
+// The IR: SSA values in nested regions. It has two levels. The low level is Tile IR. The high level
+// has no tokens, pointers or tiled views, and adds the ops that ir/kernel.h describes.
 //
 // Operands are in the order of Tile IR's bytecode, and an absent optional operand is NULL:
 //   load_ptr   pointers, mask?, pad?, token?       -> tile, token

@@ -32,6 +32,8 @@ static const pass_entry variant_passes[] = {
     {"merge-masks", pass_merge_masks, true, false},
     {"float-products", pass_float_products, true, false},
     {"lower-accesses", pass_lower_accesses, false, false},
+    {"join-exits", pass_join_exits, false, false},
+    {"order-branches", pass_order_branches, false, false},
     {"thread-tokens", pass_thread_tokens, false, false},
     {"map-grid", pass_map_grid, false, false},
     {"define-arithmetic", pass_define_arithmetic, false, false},

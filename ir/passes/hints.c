@@ -44,13 +44,14 @@ static ir_hints streaming_hints(const ir_function *kernel, const pass_context *c
                       .ctas = ctas > 1 ? ctas : 0};
 }
 
-// Such blocks may not share a hardware block: no token would order them, and one may wait for
-// another.
-static bool blocks_may_meet(const ir_function *kernel) {
+// Blocks that may meet cannot share a hardware block: no token would order them, and one may wait
+// for another. And a loop over blocks has no early exit.
+static bool can_persist(const ir_function *kernel) {
     IR_EACH_NESTED_OP (op, &kernel->body)
-        if (op->code == IR_UPDATE || op->attributes.indexed)
-            return true;
-    return false;
+        if (op->code == IR_UPDATE || op->attributes.indexed ||
+            (op->code == IR_RETURN && op->block->owner))
+            return false;
+    return true;
 }
 
 static int given_or(int given, int chosen) {
@@ -65,6 +66,6 @@ ir_function *pass_choose_hints(const ir_function *kernel, pass_context *context)
     hints->worker_warps = given_or(hints->worker_warps, chosen.worker_warps);
     hints->ctas = given_or(hints->ctas, chosen.ctas);
     hints->latency = given_or(hints->latency, chosen.latency);
-    hints->persistent = (hints->persistent || chosen.persistent) && !blocks_may_meet(kernel);
+    hints->persistent = (hints->persistent || chosen.persistent) && can_persist(kernel);
     return kernel->body.function;
 }

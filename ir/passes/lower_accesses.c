@@ -1,4 +1,4 @@
-// The access planner: turns each access into the cheapest Tile IR that is right.
+// Picks the form of each access: a tiled view where one fits and pays, else masked pointers.
 #include "ir/analysis/disjoint.h"
 #include "ir/passes/lower.h"
 

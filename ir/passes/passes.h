@@ -34,8 +34,11 @@ ir_pass pass_choose_hints;
 ir_pass pass_merge_masks;
 ir_pass pass_float_products;
 ir_pass pass_lower_accesses;
+ir_pass pass_join_exits;
+ir_pass pass_order_branches;
 ir_pass pass_thread_tokens;
 ir_pass pass_map_grid;
+
 ir_pass pass_define_arithmetic;
 
 // For --explain, on the place that `builder` is at.
