@@ -34,6 +34,7 @@ static const pass_entry variant_passes[] = {
     {"lower-accesses", pass_lower_accesses, false, false},
     {"join-exits", pass_join_exits, false, false},
     {"order-branches", pass_order_branches, false, false},
+    {"uncount-inner-loops", pass_uncount_inner_loops, false, false},
     {"thread-tokens", pass_thread_tokens, false, false},
     {"map-grid", pass_map_grid, false, false},
     {"define-arithmetic", pass_define_arithmetic, false, false},

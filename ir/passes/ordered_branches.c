@@ -1,23 +1,32 @@
-// tileiras drops the barriers between accesses under an `if` in a loop, and it turns whatever
-// follows a conditional `break` into such an `if`. It keeps them under a `for`. So a loop with
-// ordered accesses gets a single exit at its end, and a branch with ordered accesses becomes a
-// loop of one trip or none.
+// tileiras drops the barriers between accesses under an `if` in a loop. It also makes such an `if`
+// itself, of whatever follows a conditional `break`, and of the last trips of an inner `for` that
+// it pipelines. So where accesses must keep their order, a loop gets a single exit, a branch
+// becomes a loop of one trip or none, and an inner `for` becomes a `loop`.
 #include "ir/passes/passes.h"
 
-// True when two accesses within `block` must keep their order.
-static bool orders_accesses(const ir_block *block) {
-    uint64_t accessed = 0, written = 0;
+typedef struct {
+    uint64_t accessed, written; // alias sets
+    bool is_ordered;            // two of the accesses must keep their order
+} traffic;
+
+static traffic traffic_of(const ir_block *block) {
+    traffic all = {0};
+    bool has_fence = false;
     IR_EACH_NESTED_OP (op, block) {
         if (!ir_has_trait(op, IR_READS | IR_WRITES))
             continue;
-        uint64_t sets =
-            op->attributes.ordering > IR_RELAXED ? UINT64_MAX : op->attributes.alias_sets;
-        if (sets & (ir_has_trait(op, IR_WRITES) ? accessed : written))
-            return true;
-        accessed |= sets;
-        written |= ir_has_trait(op, IR_WRITES) ? sets : 0;
+        uint64_t sets = op->attributes.alias_sets;
+        has_fence |= op->attributes.ordering > IR_RELAXED;
+        all.is_ordered |= (has_fence && all.accessed) ||
+                          sets & (ir_has_trait(op, IR_WRITES) ? all.accessed : all.written);
+        all.accessed |= sets;
+        all.written |= ir_has_trait(op, IR_WRITES) ? sets : 0;
     }
-    return false;
+    return all;
+}
+
+static bool orders_accesses(const ir_block *block) {
+    return traffic_of(block).is_ordered;
 }
 
 // Appends a value that nothing will read for each of `like`.
@@ -157,5 +166,55 @@ ir_function *pass_order_branches(const ir_function *kernel, pass_context *contex
     IR_EACH_NESTED_OP (op, &kernel->body)
         if (loses_barriers(op))
             return ir_rewrite(kernel, visit_branches, context);
+    return NULL;
+}
+
+static bool must_not_pipeline(const ir_op *op) {
+    if (op->code != IR_FOR || !is_in_loop(op))
+        return false;
+    traffic all = traffic_of(op->regions[0]);
+    return all.is_ordered || all.written & ~op->attributes.alias_sets;
+}
+
+// The test travels in a flag, so that tileiras does not see a counted loop again.
+static bool visit_inner_loops(ir_rewriter *rewriter, const ir_op *op) {
+    if (!must_not_pipeline(op))
+        return false;
+    ir_builder *builder = &rewriter->builder;
+    ir_values bounds = ir_mapped_operands(rewriter, op), carried = {0};
+    ir_value *upper = bounds.items[1], *step = bounds.items[2];
+    bool is_signed = !op->attributes.unsigned_compare;
+    bounds.items[2] = bounds.items[0];
+    bounds.items[1] = ir_apply(builder, SCALAR_LT, is_signed, bounds.items[0], upper);
+    ir_op *loop = ir_build_op(builder, IR_LOOP, bounds.items + 1, bounds.count - 1, NULL);
+    builder->block = ir_add_region(loop);
+    VECTOR_EACH (operand, loop->operands)
+        ir_add_argument(builder->block, (*operand)->type);
+    ir_value **arguments = builder->block->arguments.items;
+    ir_map_all(rewriter, &op->regions[0]->arguments,
+               &(ir_values){arguments + 1, bounds.count - 2, 0});
+    ir_op *exit = ir_build_if(builder, arguments[0]);
+    ir_build_yield(&(ir_builder){exit->regions[0], op->location}, NULL, 0);
+    ir_build_op(&(ir_builder){exit->regions[1], op->location}, IR_BREAK, arguments + 2,
+                op->results.count, NULL);
+
+    const ir_op *last = op->regions[0]->last;
+    ir_rewrite_ops(rewriter, op->regions[0]->first, last);
+    ir_value *next = ir_binary(builder, SCALAR_ADD, arguments[1], step);
+    VECTOR_PUSH(builder->block->function->memory, &carried,
+                ir_apply(builder, SCALAR_LT, is_signed, next, upper));
+    VECTOR_PUSH(builder->block->function->memory, &carried, next);
+    add_mapped(rewriter, &last->operands, &carried);
+    ir_build_op(builder, IR_CONTINUE, carried.items, carried.count, NULL);
+    builder->block = loop->block;
+    ir_values results = add_results_like(loop, &op->results);
+    ir_map_all(rewriter, &op->results, &results);
+    return true;
+}
+
+ir_function *pass_uncount_inner_loops(const ir_function *kernel, pass_context *context) {
+    IR_EACH_NESTED_OP (op, &kernel->body)
+        if (must_not_pipeline(op))
+            return ir_rewrite(kernel, visit_inner_loops, context);
     return NULL;
 }

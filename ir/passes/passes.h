@@ -36,6 +36,7 @@ ir_pass pass_float_products;
 ir_pass pass_lower_accesses;
 ir_pass pass_join_exits;
 ir_pass pass_order_branches;
+ir_pass pass_uncount_inner_loops;
 ir_pass pass_thread_tokens;
 ir_pass pass_map_grid;
 

@@ -17,6 +17,13 @@ kernel branch(i32 sums[32, 32], i32 y[32, 32], int n) grid(1) {
             total += turned(y, j);
     store(sums, total);
 }
+kernel inner_loop(i32 sums[32, 32], i32 y[32, 32], const i32 steps[n]) grid(1) {
+    i32[32, 32] total = 0;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < min(n, i + 1) - i; j++)
+            total += turned(y, load(steps[i + j]));
+    store(sums, total);
+}
 kernel early_exit(i32 sums[32, 32], i32 y[32, 32], int n) grid(1) {
     i32[32, 32] total = 0;
     for (int j = 0; j < 40; j++) {
@@ -36,3 +43,4 @@ for n in (1, 2, 30):
     sums = sum(lanes.T + j for j in range(n))
     kernels.branch(exact(sums), exact(lanes + n - 1), n)
     kernels.early_exit(exact(sums), exact(lanes + n - 1), n)
+    kernels.inner_loop(exact(sums), exact(lanes + n - 1), np.arange(n))
