@@ -261,6 +261,14 @@ uint64_t ir_identity(scalar_op operation, scalar_type element, bool is_signed) {
     }
 }
 
+ir_value *ir_with_identity(ir_builder *builder, scalar_op operation, ir_value *x) {
+    scalar_type element = x->type->element;
+    if (!scalar_is_float(element) || (operation != SCALAR_MIN && operation != SCALAR_MAX))
+        return x;
+    return ir_binary(builder, operation, x,
+                     ir_constant(builder, x->type, ir_identity(operation, element, true)));
+}
+
 ir_value *ir_reduce(ir_builder *builder, scalar_op operation, bool is_signed, ir_value *x,
                     int axis) {
     ir_context *context = ir_builder_context(builder);
@@ -270,7 +278,7 @@ ir_value *ir_reduce(ir_builder *builder, scalar_op operation, bool is_signed, ir
         if (i != axis)
             rest.sizes[rest.rank++] = x->type->shape.sizes[i];
     if (x->type->shape.sizes[axis] == 1)
-        return ir_reshape(builder, x, &rest);
+        return ir_with_identity(builder, operation, ir_reshape(builder, x, &rest));
     uint64_t identity = ir_identity(operation, element, is_signed);
     ir_attributes attributes = {.axis = axis};
     attributes.identities = arena_copy(context->memory, &identity, sizeof identity);

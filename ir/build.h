@@ -54,6 +54,8 @@ ir_value *ir_permute(ir_builder *builder, ir_value *x, const int8_t *order);
 // Combines the lanes along `axis`, which disappears.
 ir_value *ir_reduce(ir_builder *builder, scalar_op operation, bool is_signed, ir_value *x,
                     int axis);
+// For a float min or max, `x` with the identity in place of NaN; otherwise `x`.
+ir_value *ir_with_identity(ir_builder *builder, scalar_op operation, ir_value *x);
 // What ir_reduce gives for no lanes. For a float min or max it is an infinity.
 uint64_t ir_identity(scalar_op operation, scalar_type element, bool is_signed);
 

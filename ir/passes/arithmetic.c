@@ -1,4 +1,4 @@
-// Integer arithmetic for the hardware. Division and shifts are total above this pass, but tileiras
+// Arithmetic for the hardware. Division and shifts are total above this pass, but tileiras
 // deletes code that divides by zero or shifts too far, so they get tests unless ranges rule that
 // out. And 64-bit index arithmetic runs in 32 bits wherever its ranges fit.
 #include "ir/analysis/linear.h"
@@ -127,11 +127,23 @@ static bool narrow_counter(ir_rewriter *rewriter, const ir_op *op) {
     return true;
 }
 
+// A GPU combines the identity in for some shapes only, which shows when every lane is NaN.
+static bool settle_extreme(ir_rewriter *rewriter, const ir_op *op) {
+    const ir_op *combiner = ir_combiner(op);
+    if (!combiner || (combiner->code != IR_MINF && combiner->code != IR_MAXF))
+        return false;
+    ir_copy_op(rewriter, op);
+    return ir_replace(rewriter, op,
+                      ir_with_identity(&rewriter->builder, ir_scalar_op(combiner),
+                                       ir_mapped(rewriter, ir_result(op))));
+}
+
 static bool visit(ir_rewriter *rewriter, const ir_op *op) {
     const pass_context *context = rewriter->state;
     bool may_narrow = context->options->optimization > 0;
     switch (op->code) {
     case IR_FOR: return may_narrow && narrow_counter(rewriter, op);
+    case IR_REDUCE: return settle_extreme(rewriter, op);
     case IR_TRUNCI:
         if (!may_narrow || ir_operand(op, 0)->type->element != SCALAR_I64 ||
             ir_result(op)->type->element != SCALAR_I32)

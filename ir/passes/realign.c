@@ -228,12 +228,8 @@ static void realign_reduction(ir_rewriter *rewriter, const ir_op *op) {
     bool is_signed = ir_combiner(op)->attributes.is_signed;
     ir_value *body = ir_mapped_operand(rewriter, op, 0);
     scalar_type element = body->type->element;
-    // A float min or max skips NaN, and so is changed by nothing else.
-    bool skips_nan =
-        scalar_is_float(element) && (operation == SCALAR_MIN || operation == SCALAR_MAX);
-    ir_value *neutral = skips_nan ? ir_float(builder, element, NAN)
-                                  : ir_integer(builder, element,
-                                               (int64_t)ir_identity(operation, element, is_signed));
+    ir_value *neutral =
+        ir_integer(builder, element, (int64_t)ir_identity(operation, element, is_signed));
     body = ir_select(builder, whole_vectors(rewriter, &body->type->shape), body, neutral);
     ir_value *ends = ir_reduce(builder, operation, is_signed, self->ends[ir_operand(op, 0)->id],
                                op->attributes.axis);

@@ -56,7 +56,7 @@ for n in (1, 7, 9, 1015, 1017, 1023):
     padded = np.pad(x, ((0, 0), (0, 1024 - n)), constant_values=3)
     y = x * np.arange(n) + padded.sum(1, keepdims=True) + padded.max(1, keepdims=True)
     kernels.whole(exact(y), x)
-kernels.all_nan(exact(np.full(5, np.nan)), np.full((5, 301), np.nan))
+kernels.all_nan(exact(np.full(5, -np.inf)), np.full((5, 301), np.nan))
 
 for n in (3, 1023, 1025, 2047, 3001):
     x = integers(5, n)

@@ -118,4 +118,5 @@ others.narrow_sums(exact([1023 * 1.5, 1023 * 101]), (iota(1024) > 0) * 1.5, (iot
 for value in np.inf, -np.inf:
     others.nothing_but(exact([value] * 2), exact([0, 0]), [value] * 4)
     others.nothing_but(exact([value] * 2), exact([1, 1]), [np.nan, value, np.nan, value])
+others.nothing_but(exact([-np.inf, np.inf]), exact([0, 0]), [np.nan] * 4)
 others.one_lane(exact([-7, 0, -7]), [-7])

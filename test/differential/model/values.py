@@ -190,6 +190,8 @@ def reduce(name: str, x: Value, axis: int | None = None) -> Value:
     def run(names: Names) -> Lanes:
         lanes = summable(x.whole(names)) if name == "sum" else x.whole(names)
         result = function(lanes, axis=axis, keepdims=axis is not None)
+        if name in ("min", "max") and is_float(type):
+            result = np.where(np.isnan(result), np.inf if name == "min" else -np.inf, result)
         return result if is_float(type) else result.astype(DTYPES[type])
 
     if axis is None:
