@@ -32,7 +32,7 @@ def signature(
             tensors[2] = tensors[2].view(torch.uint32)
             return tensors, [], [*out.shape, first.shape[1]]
         case "conv":
-            return tensors, [], [len(last), *first.shape]
+            return tensors, [], [len(first), len(last), *first.shape[1:]]
         case "attention":
             return tensors, [out.shape[-1] ** -0.5], [*out.shape[:3], *last.shape[1:3]]
         case "paged_decode":
