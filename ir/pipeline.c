@@ -37,6 +37,7 @@ static const pass_entry variant_passes[] = {
     {"uncount-inner-loops", pass_uncount_inner_loops, false, false},
     {"thread-tokens", pass_thread_tokens, false, false},
     {"map-grid", pass_map_grid, false, false},
+    {"forward-scans", pass_forward_scans, false, false},
     {"define-arithmetic", pass_define_arithmetic, false, false},
 };
 

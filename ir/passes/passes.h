@@ -40,6 +40,7 @@ ir_pass pass_uncount_inner_loops;
 ir_pass pass_thread_tokens;
 ir_pass pass_map_grid;
 
+ir_pass pass_forward_scans;
 ir_pass pass_define_arithmetic;
 
 // For --explain, on the place that `builder` is at.
