@@ -135,8 +135,8 @@ static void print_advice(explainer *self, const pipeline_code *code,
     if (code->resources.spilled_bytes)
         fprintf(self->out, "    advice: values spill from registers to memory; %s\n",
                 spill_advice(code));
-    if (multiplies_f32(code->launch->code))
-        fputs("    advice: mma on f32 cannot use the tensor cores; cast its operands to tf32 or "
+    if (multiplies_f32(code->kernel))
+        fputs("    advice: mma on f32 costs several narrow products; cast its operands to tf32 or "
               "bf16 if they can spare the precision\n",
               self->out);
     else if (has_failed(remarks, "TensorCore"))

@@ -26,7 +26,7 @@ def has_gpu():
 config.name = "ctilec"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".tile", ".test", ".c", ".cpp", ".py"]
-config.excludes = ["Inputs", "harness", "lit.cfg.py", "replay"]
+config.excludes = ["Inputs", "harness", "lit.cfg.py", "replay", "run.py"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test")
 
