@@ -128,7 +128,7 @@ void ir_fold_op_with(ir_rewriter *rewriter, const ir_op *op, const ir_values *op
 }
 
 void ir_copy_op(ir_rewriter *rewriter, const ir_op *op) {
-    ir_value *few[4];
+    ir_value *few[4] = {0};
     ir_values operands = {few, op->operands.count, COUNT_OF(few)};
     if (operands.count > operands.capacity)
         operands = ir_mapped_operands(rewriter, op);

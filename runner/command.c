@@ -8,14 +8,14 @@
 
 static const char help[] =
     "Usage: ctile-run [OPTION]... FILE.tile [KERNEL] [NAME=VALUE]...\n"
-    "Run one exported kernel with no host program. KERNEL may be left out if there is only one.\n"
+    "Launch a kernel from the command line. KERNEL may be left out if the file has only one.\n"
     "\n"
     "Arguments:\n"
     "  NAME=FILE.npy       a tensor, converted to the parameter's type\n"
     "  NAME=iota           a tensor of 0, 1, 2, ...\n"
     "  NAME=random         a tensor of floats from -1 to 1, or integers from 0 to 99\n"
     "  NAME=NUMBER         a scalar, an extent, or every element of a tensor\n"
-    "A writable tensor that is not given starts as zeros. Files give the extents that they hold.\n"
+    "Outputs that you leave out are zeroed first. Files give the extents that they hold.\n"
     "\n"
     "Running:\n"
     "  --device gpu|sim    default: CTILE_DEVICE, else the GPU if there is one\n"
