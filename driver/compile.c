@@ -118,10 +118,7 @@ static driver_status describe_exports(command *self, stub_export **described) {
         const pipeline_export *export = self->stages.exports.items[i];
         stub_export *stub = &(*described)[i];
         DRIVER_TRY(pipeline_describe(&self->stages, export, &stub->kernel));
-        VECTOR_EACH (number, export->source->numbers)
-            VECTOR_PUSH(
-                self->memory, &stub->constants,
-                (stub_constant){number->name, number->is_float, number->integer, number->real});
+        stub->constants = export->source->numbers;
     }
     return DRIVER_OK;
 }

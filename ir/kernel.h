@@ -32,6 +32,16 @@
 
 #include "ir/ir.h"
 
+// The value of a compile-time parameter.
+typedef struct {
+    const char *name;
+    bool is_float;
+    int64_t integer; // a bool is 0 or 1
+    double real;
+} ir_named_number;
+
+typedef VECTOR(ir_named_number) ir_named_numbers;
+
 enum { IR_MAX_TENSOR_RANK = 8, IR_MAX_GRID_RANK = 8 };
 // Of the words that a packed tensor is stored in.
 enum { IR_WORD_BITS = 32 };

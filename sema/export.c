@@ -25,11 +25,12 @@ static const ast_node *kernel_of(sema_state *sema, const ast_node *instance) {
     return NULL;
 }
 
-static bool number_of(const ast_node *generic, const sema_variable *given, sema_number *number) {
+static bool number_of(const ast_node *generic, const sema_variable *given,
+                      ir_named_number *number) {
     sema_value value = given->value;
     if (value.kind != SEMA_NUMBER || given->is_tuned)
         return false;
-    *number = (sema_number){.name = generic->name, .is_float = sema_is_float(value.element)};
+    *number = (ir_named_number){.name = generic->name, .is_float = sema_is_float(value.element)};
     if (number->is_float)
         number->real = sema_real_value(value);
     else
@@ -43,7 +44,7 @@ static void update_numbers(sema_state *sema, const ast_node *kernel, const sema_
     typeof(export->numbers) earlier = export->numbers;
     export->numbers = (typeof(earlier)){0};
     AST_EACH (generic, kernel->generics) {
-        sema_number number;
+        ir_named_number number;
         if (!number_of(generic, given++, &number))
             continue;
         bool is_shared = sema->alternative == 0;

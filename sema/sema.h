@@ -12,14 +12,6 @@ typedef struct {
     int define_count;
 } sema_options;
 
-// A compile-time parameter whose value is untuned and equal in all alternatives.
-typedef struct {
-    const char *name;
-    bool is_float;
-    int64_t integer; // a bool is 0 or 1
-    double real;
-} sema_number;
-
 // A `tune(...)` that an export depends on.
 typedef struct {
     // The parameter or constant that it initialises, else "tune". Unique in the export: a name's
@@ -40,7 +32,8 @@ typedef struct {
     const ir_signature *signature;
     // Each is named as the export and has its parameters. The first whose header holds is launched.
     VECTOR(ir_function *) alternatives;
-    VECTOR(sema_number) numbers;
+    // The compile-time parameters whose values are untuned and equal in all alternatives.
+    ir_named_numbers numbers;
     VECTOR(sema_tune_site) tune_sites; // those that these choices reach
     const struct ast_node *declaration;
 } sema_export;
