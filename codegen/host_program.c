@@ -162,9 +162,20 @@ static uint16_t compute(host_program *program, const ir_value *value) {
     return 0;
 }
 
+// A chain of values that is longer than this needs too many slots anyway. Going on down it would
+// overflow the stack.
+static bool descend(host_program *program) {
+    program->is_too_deep |= ++program->depth > HOST_MAX_SLOTS;
+    return !program->is_too_deep;
+}
+
 uint16_t host_program_value(host_program *program, ir_value *value) {
     int known = program->slots[value->id];
-    return known ? known - 1 : remember(program, value, compute(program, value));
+    if (known)
+        return known - 1;
+    uint16_t slot = descend(program) ? compute(program, value) : 0;
+    program->depth--;
+    return remember(program, value, slot);
 }
 
 uint16_t host_program_argument(host_program *program, ir_value *value) {
@@ -198,8 +209,11 @@ void host_program_test(host_program *program, ir_value *condition, int result) {
         return;
     ir_opcode code = program->slots[condition->id] ? IR_OPCODE_COUNT : condition->op->code;
     if (code == IR_ANDI) {
-        host_program_test(program, ir_operand(condition->op, 0), result);
-        host_program_test(program, ir_operand(condition->op, 1), result);
+        if (descend(program)) {
+            host_program_test(program, ir_operand(condition->op, 0), result);
+            host_program_test(program, ir_operand(condition->op, 1), result);
+        }
+        program->depth--;
     } else if (code == IR_CMPI) {
         test_comparison(program, condition->op, result);
     } else {

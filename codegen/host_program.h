@@ -5,10 +5,15 @@
 
 #include "codegen/launch.h"
 
+// A launch keeps its slots on the caller's stack.
+enum { HOST_MAX_SLOTS = 4096 };
+
 typedef struct {
     arena *memory;
     int first_constant, next_slot, slot_count;
     bool is_checked; // signed overflow ends the program
+    int depth;       // of the value being computed
+    bool is_too_deep;
     launch_error error;
     VECTOR(int64_t) constants;
     map constant_slots;

@@ -4,9 +4,6 @@
 #include "codegen/host_program.h"
 #include "runtime/types.h"
 
-// A launch keeps its slots on the caller's stack.
-enum { MAX_SLOTS = 4096 };
-
 typedef struct {
     arena *memory;
     const launch_export *export;
@@ -245,11 +242,11 @@ static bool describe_target(describer *self, int index, ctile_target *target) {
         describe_alternative(self, alternative, index == 0, 0);
         alternatives[i] =
             describe_alternative(self, alternative, index == 0, self->program.constants.count);
-        if (self->program.slot_count > MAX_SLOTS)
+        if (self->program.slot_count > HOST_MAX_SLOTS || self->program.is_too_deep)
             self->program.error = (launch_error){
                 alternative->plan->host->location,
                 arena_format(self->memory, "launching '%s' takes more than %d values on the host",
-                             self->export->name, MAX_SLOTS)};
+                             self->export->name, HOST_MAX_SLOTS)};
         if (self->program.error.text)
             return false;
         if (self->program.slot_count > self->kernel->slot_count)
