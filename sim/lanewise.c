@@ -14,7 +14,8 @@ static inline void select_lanes(int bytes, int64_t lanes, void *restrict result,
     }
 }
 
-// An offset whose bytes overflow gives a null pointer, which no access accepts.
+// An offset whose bytes overflow, or that wraps the address, gives a null pointer, which no access
+// accepts.
 static inline void offset_lanes(int bytes, int64_t lanes, uint64_t *restrict result,
                                 const uint64_t *pointers, const void *offsets, int unit) {
     int shift = __builtin_ctz(unit);
@@ -22,7 +23,8 @@ static inline void offset_lanes(int bytes, int64_t lanes, uint64_t *restrict res
     for (int64_t lane = 0; lane < lanes; lane++) {
         uint64_t offset = (sim_lane(offsets, bytes, lane) ^ sign) - sign, moved = offset << shift;
         bool overflows = bytes == sizeof offset && (int64_t)moved >> shift != (int64_t)offset;
-        result[lane] = overflows ? 0 : pointers[lane] + moved;
+        uint64_t sum = pointers[lane] + moved;
+        result[lane] = overflows || (sum < pointers[lane]) != moved >> 63 ? 0 : sum;
     }
 }
 

@@ -31,6 +31,13 @@ static void pointers(void) {
     begin();
     load(at(X, ir_integer(b, SCALAR_I64, INT64_C(1) << 62)));
     EXPECT(1, "is outside x");
+
+    // An address may not pass below zero, even if it comes back.
+    begin();
+    ir_value *far = ir_integer(b, SCALAR_I64, INT64_C(1) << 56);
+    ir_value *wrapped = at(X, ir_integer(b, SCALAR_I64, -(INT64_C(1) << 56)));
+    load(ir_build(b, IR_OFFSET, wrapped->type, LIST(wrapped, far), NULL));
+    EXPECT(1, "is outside x");
 }
 
 static void pointers_from_integers(void) {
