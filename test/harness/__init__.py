@@ -28,13 +28,14 @@ has already run here with --compile-only.
 
 from replay.cases import LAYOUTS
 
-from .arrays import DTYPES, convert, iota, pack, random, window
+from .arrays import DTYPES, UPDATES, convert, iota, pack, random, window
 from .recording import ROOT, Module, accepted, close, exact, placed, refused
 
 __all__ = [
     "DTYPES",
     "LAYOUTS",
     "ROOT",
+    "UPDATES",
     "Module",
     "accepted",
     "close",

@@ -15,6 +15,16 @@ DTYPES: dict[str, np.dtype] = {
     "f8e5m2": np.dtype(ml_dtypes.float8_e5m2),
 }
 
+# What each atomic_NAME does to an element.
+UPDATES = {
+    "add": np.add,
+    "min": np.minimum,
+    "max": np.maximum,
+    "and": np.bitwise_and,
+    "or": np.bitwise_or,
+    "xor": np.bitwise_xor,
+}
+
 generator = np.random.default_rng(0)
 
 

@@ -3,16 +3,8 @@
 
 import numpy as np
 
-from harness import Module, exact, iota, random
+from harness import UPDATES, Module, exact, iota, random
 
-UPDATES = {
-    "add": np.add,
-    "min": np.minimum,
-    "max": np.maximum,
-    "and": np.bitwise_and,
-    "or": np.bitwise_or,
-    "xor": np.bitwise_xor,
-}
 TYPES = ("u1", "i2", "u4", "i4", "u8")
 LINES = "".join(f"atomic_{name}(y[{row}][i], v);\n" for row, name in enumerate(UPDATES))
 

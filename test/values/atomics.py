@@ -4,16 +4,7 @@
 import numpy as np
 from semantics import FLOATS, INTEGERS
 
-from harness import DTYPES, Module, exact, iota, random, window
-
-UPDATES = {
-    "add": np.add,
-    "min": np.minimum,
-    "max": np.maximum,
-    "and": np.bitwise_and,
-    "or": np.bitwise_or,
-    "xor": np.bitwise_xor,
-}
+from harness import DTYPES, UPDATES, Module, exact, iota, random, window
 
 
 def updates(type):
