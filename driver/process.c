@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "driver/clock.h"
 #include "driver/interrupts.h"
 
 driver_status workspace_open(arena *memory, bool verbose, workspace *space) {
@@ -51,12 +52,6 @@ void process_add_words(arena *memory, process_words *words, const char *const *a
         VECTOR_PUSH(memory, words, *added);
 }
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static bool names_variable(const process_words *changes, const char *variable) {
     size_t length = strcspn(variable, "=");
     VECTOR_EACH (change, *changes)
@@ -92,7 +87,7 @@ static void start(workspace *space, process *child) {
     if (space->verbose)
         fprintf(stderr, "%s\n", process_command_line(space->memory, &child->arguments));
     child->log = workspace_path(space, ".log");
-    child->deadline = now() + child->time_limit;
+    child->deadline = clock_seconds() + child->time_limit;
 
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
@@ -127,7 +122,8 @@ static siginfo_t peek_at_ending(const process *child) {
 static void stop(process *child) {
     if (child->cleans_up) {
         kill(child->id, SIGTERM);
-        for (double deadline = now() + 2; !peek_at_ending(child).si_pid && now() < deadline;)
+        for (double deadline = clock_seconds() + 2;
+             !peek_at_ending(child).si_pid && clock_seconds() < deadline;)
             nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
     }
     kill(-child->id, SIGKILL);
@@ -140,7 +136,7 @@ static void check_for_end(process *child) {
     if (ending.si_pid) {
         child->end = ending.si_code == CLD_EXITED ? PROCESS_EXITED : PROCESS_KILLED;
         child->code = ending.si_status;
-    } else if (now() > child->deadline) {
+    } else if (clock_seconds() > child->deadline) {
         child->end = PROCESS_TIMED_OUT;
     }
     if (child->end != PROCESS_UNFINISHED)

@@ -34,7 +34,9 @@ const char *tuning_format_target(arena *memory, int architecture) {
     return architecture == TUNING_SIMULATOR ? "sim" : arena_format(memory, "sm_%d", architecture);
 }
 
-static void print_rule(arena *memory, FILE *out, const tuning_rule *rule, const char *comment) {
+static const char *format_rule(arena *memory, const tuning_rule *rule) {
+    file_buffer text;
+    FILE *out = file_buffer_open(&text);
     fprintf(out, "%s %s", rule->kernel, tuning_format_target(memory, rule->architecture));
     VECTOR_EACH (range, rule->ranges) {
         fprintf(out, " %s=", range->extent);
@@ -44,7 +46,8 @@ static void print_rule(arena *memory, FILE *out, const tuning_rule *rule, const 
             fprintf(out, range->high == INT64_MAX ? ".." : "..%" PRId64, range->high);
     }
     const char *settings = tuning_format_settings(memory, &rule->settings);
-    fprintf(out, " :%s%s  # %s\n", *settings ? " " : "", settings, comment);
+    fprintf(out, " :%s%s", *settings ? " " : "", settings);
+    return file_buffer_close(memory, &text).data;
 }
 
 // True when every launch that `inner` matches also matches `outer`.
@@ -92,6 +95,12 @@ driver_status tuning_check_output(arena *memory, const char *path) {
     return read_or_start(memory, path, &file);
 }
 
+static bool can_be_read(arena *memory, const char *path, file_bytes contents) {
+    diagnostics report = {.memory = memory, .stream = stderr};
+    const source_file *source = source_from_memory(memory, path, contents.data, contents.size);
+    return source && tuning_parse(source, &report, &(tuning_file){0}) == DRIVER_OK;
+}
+
 static driver_status rewrite(arena *memory, const char *path, const tuning_rule *rule,
                              const char *comment) {
     tuning_file file;
@@ -100,9 +109,15 @@ static driver_status rewrite(arena *memory, const char *path, const tuning_rule 
     file_buffer text;
     FILE *out = file_buffer_open(&text);
     fwrite(file.source->text, 1, place.begin, out);
-    print_rule(memory, out, rule, comment);
+    const char *line = format_rule(memory, rule);
+    fprintf(out, "%s  # %s\n", line, comment);
     fwrite(file.source->text + place.end, 1, file.source->size - place.end, out);
-    return outputs_write(memory, &(output_file){path, file_buffer_close(memory, &text)}, 1);
+    file_bytes contents = file_buffer_close(memory, &text);
+    if (!can_be_read(memory, path, contents))
+        return driver_fail(DRIVER_BAD_INPUT,
+                           "'%s' is left as it is, since it would pass a limit with the rule '%s'",
+                           path, line);
+    return outputs_write(memory, &(output_file){path, contents}, 1);
 }
 
 // Tuners that share a file take turns. The lock is on its folder, as the file itself is replaced.
@@ -112,7 +127,9 @@ driver_status tuning_save(arena *memory, const char *path, const tuning_rule *ru
     if (folder < 0)
         return driver_fail(DRIVER_BAD_INPUT, "cannot write '%s': %m", path);
     flock(folder, LOCK_EX);
-    driver_status status = rewrite(memory, path, rule, comment);
+    arena *scratch = arena_create(memory);
+    driver_status status = rewrite(scratch, path, rule, comment);
+    arena_destroy(scratch);
     close(folder);
     return status;
 }

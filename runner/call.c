@@ -3,38 +3,20 @@
 
 #include <stdlib.h>
 
+#include "runner/device.h"
 #include "runtime/device.h"
 #include "runtime/types.h"
 
-driver_status runner_check(ctile_status status) {
-    if (status == CTILE_OK)
-        return DRIVER_OK;
-    bool is_input = status == CTILE_ERROR_ARGUMENT || status == CTILE_ERROR_KERNEL;
-    return driver_fail(is_input ? DRIVER_BAD_INPUT : DRIVER_BAD_TOOLCHAIN, "%s",
-                       ctile_last_error());
-}
-
-driver_status runner_open_device(const char *name, int *architecture) {
-    if (!name)
-        name = getenv("CTILE_DEVICE");
-    if (!name || !*name)
-        name = ctile_select_device("gpu") == CTILE_OK ? "gpu" : "sim";
-    if (strcmp(name, "gpu") != 0 && strcmp(name, "sim") != 0)
-        return driver_fail(DRIVER_BAD_USAGE, "unknown device '%s'; choose gpu or sim", name);
-    ctile_place place;
-    DRIVER_TRY(runner_check(ctile_select_device(name)));
-    DRIVER_TRY(runner_check(ctile_current_device()->locate(NULL, 0, &place)));
-    *architecture = place.architecture;
+driver_status runner_allocate(const runner_tensor *tensor, npy_array *array) {
+    array->data = calloc(npy_bytes(array) + 1, 1);
+    if (!array->data)
+        return driver_fail(DRIVER_BAD_TOOLCHAIN, "out of memory for '%s'", tensor->parameter->name);
     return DRIVER_OK;
-}
-
-static size_t size_of(const npy_array *array) {
-    return array->count * ctile_types[array->type].bytes;
 }
 
 static ctile_status upload_tensor(runner_tensor *tensor) {
     DLTensor *device = &tensor->device;
-    size_t bytes = size_of(&tensor->start);
+    size_t bytes = npy_bytes(&tensor->start);
     if (device->data && !tensor->parameter->is_writable)
         return CTILE_OK;
     ctile_place place = {0};
@@ -69,17 +51,26 @@ driver_status runner_run(runner_call *call) {
     return runner_check(ctile_sync(NULL));
 }
 
-driver_status runner_download(const runner_tensor *tensor, npy_array *array) {
-    *array = tensor->start;
-    array->data = malloc(size_of(array) + 1);
-    if (!array->data)
-        return driver_fail(DRIVER_BAD_TOOLCHAIN, "out of memory for '%s'", tensor->parameter->name);
-    return runner_check(ctile_download(array->data, tensor->device.data, size_of(array)));
+static driver_status download_tensor(runner_tensor *tensor) {
+    npy_array *result = &tensor->result;
+    if (!result->data) {
+        *result = tensor->start;
+        DRIVER_TRY(runner_allocate(tensor, result));
+    }
+    return runner_check(ctile_download(result->data, tensor->device.data, npy_bytes(result)));
+}
+
+driver_status runner_download(runner_call *call) {
+    VECTOR_EACH (tensor, call->tensors)
+        if ((*tensor)->parameter->is_writable)
+            DRIVER_TRY(download_tensor(*tensor));
+    return DRIVER_OK;
 }
 
 void runner_release(runner_call *call) {
     VECTOR_EACH (tensor, call->tensors) {
         free((*tensor)->start.data);
+        free((*tensor)->result.data);
         ctile_free((*tensor)->device.data);
     }
     if (call->kernel)

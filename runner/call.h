@@ -11,6 +11,7 @@ typedef struct {
     const char *text;                // its VALUE, or NULL
     int64_t extents[CTILE_MAX_RANK]; // in values
     npy_array start;                 // as stored, before a run; no data means zeros
+    npy_array result;                // no data until runner_download, or if it is read-only
     DLTensor device;
 } runner_tensor;
 
@@ -35,15 +36,12 @@ driver_status runner_upload(runner_call *call);
 driver_status runner_launch(const runner_call *call);
 // Uploads, launches and waits.
 driver_status runner_run(runner_call *call);
-// The caller frees the array's data.
-driver_status runner_download(const runner_tensor *tensor, npy_array *array);
+// Fetches the result of each writable tensor.
+driver_status runner_download(runner_call *call);
 // Frees the tensors, and unloads the kernel.
 void runner_release(runner_call *call);
 
-// Prints libctile's last error unless the status is CTILE_OK.
-driver_status runner_check(ctile_status status);
-// Selects "gpu" or "sim"; for NULL, CTILE_DEVICE, else the GPU if there is one. Gives the GPU's
-// architecture, or 0 for the simulator.
-driver_status runner_open_device(const char *name, int *architecture);
+// Gives zeroed data to an array that is to hold the tensor.
+driver_status runner_allocate(const runner_tensor *tensor, npy_array *array);
 
 #endif

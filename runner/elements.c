@@ -43,8 +43,8 @@ bool element_parse_integer(const char *text, int width, bool is_signed, uint64_t
     char *end;
     errno = 0;
     uint64_t size = strtoull(digits, &end, strncasecmp(digits, "0x", 2) == 0 ? 16 : 10);
-    if (*end) { // such as 1e6
-        if (real != trunc(real) || fabs(real) > 0x1p53)
+    if (*end) {                                          // such as 1e6
+        if (real != trunc(real) || fabs(real) >= 0x1p53) // it may have been rounded
             return false;
         size = (uint64_t)fabs(real);
     } else if (errno) {

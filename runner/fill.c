@@ -16,13 +16,6 @@ bool fill_names_file(const char *text) {
     return strcmp(text, "iota") != 0 && strcmp(text, "random") != 0 && !element_is_number(text);
 }
 
-static driver_status allocate(const ctile_parameter *parameter, npy_array *array) {
-    array->data = calloc(array->count + 1, ctile_types[array->type].bytes);
-    return array->data
-               ? DRIVER_OK
-               : driver_fail(DRIVER_BAD_TOOLCHAIN, "out of memory for '%s'", parameter->name);
-}
-
 static driver_status check_file(const runner_tensor *tensor) {
     const ctile_parameter *parameter = tensor->parameter;
     const npy_array *file = &tensor->start;
@@ -56,7 +49,7 @@ driver_status fill_from_file(arena *memory, runner_tensor *tensor) {
     to.type = tensor->parameter->type;
     if (from.type == to.type && to.type != CTILE_TYPE_BOOL)
         return DRIVER_OK;
-    DRIVER_TRY(allocate(tensor->parameter, &to));
+    DRIVER_TRY(runner_allocate(tensor, &to));
     for (int64_t i = 0; i < to.count; i++)
         element_set(to.type, to.data, i,
                     element_convert(from.type, to.type, element_get(from.type, from.data, i)));
@@ -138,7 +131,7 @@ driver_status fill_from_rule(runner_tensor *tensor, uint64_t seed) {
     rule self;
     npy_array *array = &tensor->start;
     DRIVER_TRY(parse_rule(tensor, seed, &self));
-    DRIVER_TRY(allocate(tensor->parameter, array));
+    DRIVER_TRY(runner_allocate(tensor, array));
     if (self.is_packed && array->count)
         fill_fields(tensor, &self);
     for (int64_t i = 0; !self.is_packed && i < array->count; i++)

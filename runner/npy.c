@@ -145,8 +145,12 @@ static bool count_elements(npy_array *array) {
     return true;
 }
 
+size_t npy_bytes(const npy_array *array) {
+    return array->count * ctile_types[array->type].bytes;
+}
+
 static const char *read_data(arena *memory, FILE *file, npy_array *array) {
-    size_t size = array->count * ctile_types[array->type].bytes, done = 0;
+    size_t size = npy_bytes(array), done = 0;
     do {
         size_t room = size - done > done + 4096 ? done + 4096 : size - done;
         char *larger = realloc(array->data, done + room + 1);
@@ -177,7 +181,7 @@ static void swap_bytes(npy_array *array) {
 
 static bool to_c_order(npy_array *array) {
     int size = ctile_types[array->type].bytes;
-    char *ordered = malloc(array->count * size + 1);
+    char *ordered = malloc(npy_bytes(array) + 1);
     if (!ordered)
         return false;
     for (int64_t i = 0; i < array->count; i++) {

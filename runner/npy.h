@@ -19,6 +19,7 @@ typedef struct {
 // NULL on success, else what is wrong with the file. Memory grows with the file, whatever its
 // header claims.
 const char *npy_read(arena *memory, FILE *file, npy_array *array);
+size_t npy_bytes(const npy_array *array);
 // The type as which a file holds `type`: f32 where NumPy lacks it.
 ctile_type npy_stored_type(ctile_type type);
 // Ignores `count` and `data`; the elements follow.

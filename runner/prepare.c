@@ -2,6 +2,7 @@
 // were not given.
 #include <inttypes.h>
 
+#include "runner/device.h"
 #include "runner/elements.h"
 #include "runner/fill.h"
 

@@ -2,7 +2,6 @@
 #include "runner/results.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "driver/outputs.h"
 #include "runner/elements.h"
@@ -31,7 +30,7 @@ static file_bytes encode(arena *memory, const npy_array *array) {
     file_buffer buffer;
     npy_write_header(file_buffer_open(&buffer), &stored);
     file_bytes header = file_buffer_close(memory, &buffer);
-    size_t size = header.size + array->count * ctile_types[stored.type].bytes;
+    size_t size = header.size + npy_bytes(&stored);
     char *bytes = memcpy(arena_allocate(memory, size), header.data, header.size);
     for (int64_t i = 0; i < array->count; i++)
         element_set(
@@ -42,17 +41,10 @@ static file_bytes encode(arena *memory, const npy_array *array) {
 
 driver_status results_save(arena *memory, const runner_call *call, const char *folder) {
     output_files files = {0};
-    VECTOR_EACH (tensor, call->tensors) {
-        if (!(*tensor)->parameter->is_writable)
-            continue;
-        npy_array array;
-        driver_status status = runner_download(*tensor, &array);
-        if (!status)
+    VECTOR_EACH (tensor, call->tensors)
+        if ((*tensor)->parameter->is_writable)
             VECTOR_PUSH(memory, &files,
-                        {path_for(memory, folder, *tensor), encode(memory, &array)});
-        free(array.data);
-        DRIVER_TRY(status);
-    }
+                        {path_for(memory, folder, *tensor), encode(memory, &(*tensor)->result)});
     return outputs_write(memory, files.items, files.count);
 }
 
@@ -98,16 +90,8 @@ static void print_tensor(const ctile_parameter *parameter, const npy_array *arra
     puts(array->count ? "" : "[]");
 }
 
-driver_status results_print(const runner_call *call) {
-    VECTOR_EACH (tensor, call->tensors) {
-        if (!(*tensor)->parameter->is_writable)
-            continue;
-        npy_array array;
-        driver_status status = runner_download(*tensor, &array);
-        if (!status)
-            print_tensor((*tensor)->parameter, &array);
-        free(array.data);
-        DRIVER_TRY(status);
-    }
-    return DRIVER_OK;
+void results_print(const runner_call *call) {
+    VECTOR_EACH (tensor, call->tensors)
+        if ((*tensor)->parameter->is_writable)
+            print_tensor((*tensor)->parameter, &(*tensor)->result);
 }

@@ -1,4 +1,4 @@
-// Hands a call's writable tensors to the user.
+// Hands a call's downloaded results to the user.
 #ifndef RUNNER_RESULTS_H
 #define RUNNER_RESULTS_H
 
@@ -9,6 +9,6 @@ driver_status results_check_folder(arena *memory, const runner_call *call, const
 // Writes FOLDER/NAME.npy for each, or else changes none.
 driver_status results_save(arena *memory, const runner_call *call, const char *folder);
 // Large tensors are shortened.
-driver_status results_print(const runner_call *call);
+void results_print(const runner_call *call);
 
 #endif

@@ -2,8 +2,9 @@
 #include "runner/timing.h"
 
 #include <stdlib.h>
-#include <time.h>
 
+#include "driver/clock.h"
+#include "runner/device.h"
 #include "runtime/cuda_driver.h"
 #include "runtime/device.h"
 
@@ -14,12 +15,6 @@ typedef struct {
     void *filler; // twice the size of the L2 cache
     size_t filler_bytes;
 } gpu_timer;
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
 
 static driver_status check(CUresult result) {
     return runner_check(ctile_cuda_check(result, "time the kernel"));
@@ -59,9 +54,9 @@ static driver_status time_on_gpu(const runner_call *call, const gpu_timer *timer
 }
 
 static driver_status time_by_clock(const runner_call *call, double *seconds) {
-    double start = now();
+    double start = clock_seconds();
     DRIVER_TRY(runner_launch(call));
-    *seconds = now() - start;
+    *seconds = clock_seconds() - start;
     return DRIVER_OK;
 }
 
@@ -72,9 +67,9 @@ static int compare_times(const void *a, const void *b) {
 
 static driver_status sample(runner_call *call, const gpu_timer *timer, double seconds,
                             timing_result *result) {
-    double times[MAX_RUNS] = {0}, deadline = now() + seconds;
+    double times[MAX_RUNS] = {0}, deadline = clock_seconds() + seconds;
     int runs = 0;
-    for (; runs < MAX_RUNS && (runs < MIN_RUNS || now() < deadline); runs++) {
+    for (; runs < MAX_RUNS && (runs < MIN_RUNS || clock_seconds() < deadline); runs++) {
         DRIVER_TRY(runner_upload(call));
         DRIVER_TRY(timer->stop ? time_on_gpu(call, timer, &times[runs])
                                : time_by_clock(call, &times[runs]));

@@ -40,6 +40,16 @@ const char *ctile_device_name(void) {
     return device ? device->name : NULL;
 }
 
+ctile_status ctile_check_age(const ctile_place *gpu) {
+    enum { OLDEST_ARCHITECTURE = 80 };
+    if (gpu->architecture >= OLDEST_ARCHITECTURE)
+        return CTILE_OK;
+    return ctile_fail(CTILE_ERROR_NO_DEVICE,
+                      "device %d is sm_%d, but tile kernels need sm_%d or later; CTILE_DEVICE=sim "
+                      "runs on the simulator",
+                      gpu->ordinal, gpu->architecture, OLDEST_ARCHITECTURE);
+}
+
 // Opens the device, and gives the thread a context.
 static ctile_status enter(ctile_stream stream, const ctile_device **device) {
     ctile_place place;

@@ -8,6 +8,8 @@
 const ctile_device *ctile_current_device(void);
 const ctile_device *ctile_cuda_device(void);
 const ctile_device *ctile_simulator_device(void);
+// Fails, as if there were no GPU, for one that is older than tile code.
+ctile_status ctile_check_age(const ctile_place *gpu);
 
 ctile_status ctile_load(const ctile_device *device, ctile_entry *entry, void **function);
 

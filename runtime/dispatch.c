@@ -20,6 +20,8 @@ static bool runs_on(int built_for, int architecture) {
 }
 
 __attribute__((cold)) static void refuse_architecture(const ctile_request *request) {
+    if (ctile_check_age(&request->place))
+        return;
     const ctile_kernel *kernel = request->kernel;
     int architecture = request->place.architecture;
     ctile_fail(CTILE_ERROR_NO_CODE, "device %d is sm_%d, but the stub has code only for",

@@ -2,7 +2,6 @@
 #include "tuner/check.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "runner/elements.h"
 #include "runner/fill.h"
@@ -18,10 +17,6 @@ static bool has_access(const sema_export *kernel, ir_opcode code, const char *te
     return false;
 }
 
-static size_t size_of(const npy_array *array) {
-    return array->count * ctile_types[array->type].bytes;
-}
-
 // Poison would spread through what the kernel reads, and hide every difference. So sums, counters
 // and locks start as zeros, and a tensor that is changed in place as random numbers.
 driver_status check_fill_outputs(runner_call *call, const sema_export *kernel, uint64_t seed) {
@@ -35,7 +30,7 @@ driver_status check_fill_outputs(runner_call *call, const sema_export *kernel, u
         if (!is_read)
             memset(tensor->start.data,
                    element_is_float(tensor->start.type) ? FLOAT_POISON : INTEGER_POISON,
-                   size_of(&tensor->start));
+                   npy_bytes(&tensor->start));
     }
     return DRIVER_OK;
 }
@@ -72,15 +67,10 @@ static const char *reference_path(arena *memory, const tuner_command *command,
 driver_status check_save_reference(arena *memory, const tuner_command *command,
                                    const runner_call *call) {
     VECTOR_EACH (tensor, call->tensors) {
-        if (!is_compared(command, *tensor))
-            continue;
-        npy_array result;
-        driver_status status = runner_download(*tensor, &result);
-        if (!status)
-            status = workspace_write(reference_path(memory, command, *tensor),
-                                     (file_bytes){result.data, size_of(&result)});
-        free(result.data);
-        DRIVER_TRY(status);
+        const npy_array *result = &(*tensor)->result;
+        if (is_compared(command, *tensor))
+            DRIVER_TRY(workspace_write(reference_path(memory, command, *tensor),
+                                       (file_bytes){result->data, npy_bytes(result)}));
     }
     return DRIVER_OK;
 }
@@ -120,7 +110,7 @@ static driver_status refuse_element(arena *memory, const char *name, const npy_a
 
 static driver_status compare(arena *memory, const char *name, const npy_array *result,
                              const npy_array *reference, double tolerance) {
-    if (memcmp(result->data, reference->data, size_of(result)) == 0)
+    if (memcmp(result->data, reference->data, npy_bytes(result)) == 0)
         return DRIVER_OK;
     size_t bytes = ctile_types[result->type].bytes;
     double typical = mean_size(reference);
@@ -143,18 +133,14 @@ static driver_status compare(arena *memory, const char *name, const npy_array *r
 static driver_status check_tensor(arena *memory, const tuner_command *command,
                                   const runner_tensor *tensor, double tolerance) {
     const char *path = reference_path(memory, command, tensor);
-    npy_array reference = tensor->start, result;
+    npy_array reference = tensor->result;
     file_bytes saved;
-    if (!file_read(memory, path, &saved) || saved.size != size_of(&reference))
+    if (!file_read(memory, path, &saved) || saved.size != npy_bytes(&reference))
         return driver_fail(DRIVER_BAD_TOOLCHAIN, "cannot read the temporary file '%s'", path);
     reference.data = (void *)saved.data;
     if (command->tolerance >= 0 || !element_is_float(reference.type))
         tolerance = fmax(command->tolerance, 0);
-    driver_status status = runner_download(tensor, &result);
-    if (!status)
-        status = compare(memory, tensor->parameter->name, &result, &reference, tolerance);
-    free(result.data);
-    return status;
+    return compare(memory, tensor->parameter->name, &tensor->result, &reference, tolerance);
 }
 
 driver_status check_results(arena *memory, const tuner_command *command, const runner_call *call,

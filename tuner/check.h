@@ -12,6 +12,7 @@ driver_status check_fill_outputs(runner_call *call, const sema_export *kernel, u
 // What the kernel's narrowest float may lose when its sums are taken in another order.
 double check_usual_tolerance(const sema_export *kernel);
 
+// These two take the results that were last downloaded.
 driver_status check_save_reference(arena *memory, const tuner_command *command,
                                    const runner_call *call);
 driver_status check_results(arena *memory, const tuner_command *command, const runner_call *call,

@@ -7,9 +7,8 @@ static process prepare(session *self, trial_role role, const char *settings) {
     arena *memory = self->memory;
     const tuner_command *command = self->command;
     process child = {.time_limit = command->pipeline.tileiras.time_limit, .cleans_up = true};
-    PROCESS_ADD(memory, &child.arguments, path_resolve(memory, "/proc/self/exe"), "--trial",
-                trial_role_names[role], "--trial-settings", settings, "--trial-folder",
-                self->space.folder);
+    PROCESS_ADD(memory, &child.arguments, self->executable, "--trial", trial_role_names[role],
+                "--trial-settings", settings, "--trial-folder", self->space.folder);
     if (role == TRIAL_BUILD)
         PROCESS_ADD(memory, &child.arguments, "--trial-architecture",
                     arena_format(memory, "%d", self->architecture));
@@ -76,6 +75,8 @@ driver_status children_measure(session *self, candidate *tried) {
     process child = prepare(self, TRIAL_CANDIDATE, tried->text);
     if (!process_run(&self->space, &child, 1, 1)) {
         tried->result = (measurement){.failure = describe_failure(self->memory, &child)};
+        tried->is_in_doubt = child.end != PROCESS_TIMED_OUT &&
+                             (child.end != PROCESS_EXITED || child.code != DRIVER_BAD_INPUT);
         return interrupts_pending() ? DRIVER_BAD_TOOLCHAIN : DRIVER_OK;
     }
     const trial_report *report = NULL;

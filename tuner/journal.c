@@ -20,6 +20,7 @@ static cache_key identify(arena *memory, const tuner_command *command, const sem
                   arena_format(memory, CTILE_RELEASE " %s %d %d %d %a %" PRIu64, command->kernel,
                                architecture, options->optimization, options->lowering,
                                command->tolerance, command->arguments.seed));
+    key = with_text(key, options->variant ? options->variant : "");
     VECTOR_EACH (file, program->files)
         key = with_text(key, (*file)->text);
     for (int i = 0; i < options->source.define_count; i++)
@@ -54,10 +55,14 @@ void journal_open(journal *self, arena *memory, const tuner_command *command,
     cache_key key = identify(memory, command, program, architecture);
     *self = (journal){memory, .path = arena_format(memory, "%s.%012" PRIx64 ".progress",
                                                    command->output, key.low >> 16)};
+    // What ran out of time gets another try under another limit.
+    process slow = {.end = PROCESS_TIMED_OUT, .time_limit = command->pipeline.tileiras.time_limit};
+    const char *same_limit = process_describe_end(memory, &slow);
     file_bytes saved;
     char *rest = file_read(memory, self->path, &saved) ? (char *)saved.data : NULL;
     for (const char *line; (line = strsep(&rest, "\n")) && rest;)
-        take_line(self, line);
+        if (!strstr(line, "\ttimed out") || strstr(line, same_limit))
+            take_line(self, line);
 }
 
 static const char *key_of(const journal *self, int shape, const char *settings) {

@@ -1,5 +1,6 @@
 // The search: every combination of tune(...) values if there are few, then one change at a time
 // from the best so far, until none helps.
+#include "driver/interrupts.h"
 #include "tuner/check.h"
 #include "tuner/session.h"
 
@@ -54,28 +55,43 @@ static void show_name(search *self, const candidate *tried) {
     fprintf(stderr, "%4d  %-44s ", ++self->count, *tried->text ? tried->text : "(no hints)");
 }
 
-static driver_status try_candidate(search *self, candidate *tried) {
-    session *run = self->run;
-    const measurement *known = journal_find(&run->progress, run->shape, tried->text);
-    show_name(self, tried);
-    if (known) {
-        tried->result = *known;
-    } else {
-        DRIVER_TRY(children_measure(run, tried));
-        DRIVER_TRY(journal_add(&run->progress, run->shape, tried->text, tried->result));
-    }
-    const char *failure = tried->result.failure, *age = known ? "  (from the last run)" : "";
+// Ends the candidate's line, and keeps it if it is the best so far.
+static void judge(search *self, const candidate *tried, const char *age) {
+    const char *failure = tried->result.failure;
     if (failure) {
-        run->mismatch_count += strstr(failure, CHECK_MISMATCH) == failure;
+        self->run->mismatch_count += strstr(failure, CHECK_MISMATCH) == failure;
         fprintf(stderr, "rejected: %s%s\n", failure, age);
-        return DRIVER_OK;
+        return;
     }
     bool wins = tried->instance &&
                 tried->result.microseconds < self->best.result.microseconds * (1 - least_gain);
     fprintf(stderr, "%10.1f us%s%s\n", tried->result.microseconds, wins ? "  best" : "", age);
     if (wins)
         self->best = *tried;
-    return DRIVER_OK;
+}
+
+// A full disk or a lost device fails every candidate, and must not pass for a finished search.
+static driver_status check_machine(session *run) {
+    const trial_report *report;
+    driver_status status = children_run_reference(run, &report);
+    if (status && !interrupts_pending())
+        driver_note("the untuned kernel now fails too; mend that, and run the same command to "
+                    "carry on from here");
+    return status;
+}
+
+static driver_status try_candidate(search *self, candidate *tried) {
+    session *run = self->run;
+    const measurement *known = journal_find(&run->progress, run->shape, tried->text);
+    show_name(self, tried);
+    if (known)
+        tried->result = *known;
+    else
+        DRIVER_TRY(children_measure(run, tried));
+    judge(self, tried, known ? "  (from the last run)" : "");
+    if (tried->is_in_doubt)
+        DRIVER_TRY(check_machine(run));
+    return known ? DRIVER_OK : journal_add(&run->progress, run->shape, tried->text, tried->result);
 }
 
 // Nothing compiles while a candidate is being timed.

@@ -78,7 +78,10 @@ static driver_status tune_shapes(session *self) {
 driver_status session_run(arena *memory, const tuner_command *given) {
     tuner_command command = *given;
     pipeline *stages = ARENA_NEW(memory, pipeline);
-    session self = {memory, .command = &command};
+    session self = {memory, .command = &command,
+                    .executable = path_resolve(memory, "/proc/self/exe")};
+    if (!self.executable)
+        return driver_fail(DRIVER_BAD_TOOLCHAIN, "cannot find this program, to run trials: %m");
     DRIVER_TRY(pipeline_open(stages, memory, command.source, &command.pipeline));
     DRIVER_TRY(pipeline_find_export(stages, command.kernel, &self.export));
     self.program = stages->program;

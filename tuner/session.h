@@ -11,6 +11,7 @@ typedef struct {
     const tuner_command *command;
     sema_program *program;
     const sema_export *export;
+    const char *executable; // found once, since an install may replace it during a search
     workspace space;
     journal progress;
     int architecture;
@@ -24,6 +25,7 @@ typedef struct {
     const char *text;
     const sema_export *instance; // NULL if it does not compile
     measurement result;
+    bool is_in_doubt; // its failure may be the machine's, and not its own
 } candidate;
 
 driver_status session_run(arena *memory, const tuner_command *given);

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
+#include "runner/device.h"
 #include "runner/timing.h"
 #include "tuner/check.h"
 
@@ -21,10 +22,7 @@ typedef struct {
 static driver_status build(trial *self) {
     const tuner_command *command = self->command;
     pipeline_options options = command->pipeline;
-    options.simulator_only = self->architecture == TUNING_SIMULATOR;
-    options.architecture_count = 1;
-    if (!options.simulator_only)
-        options.architectures[0] = self->architecture;
+    runner_target(self->architecture, &options);
     pipeline *stages = ARENA_NEW(self->memory, pipeline);
     DRIVER_TRY(pipeline_open(stages, self->memory, command->source, &options));
     DRIVER_TRY(pipeline_find_export(stages, command->kernel, &self->original));
@@ -61,10 +59,12 @@ static driver_status measure(const trial *self, runner_call *call) {
     DRIVER_TRY(runner_prepare(self->memory, self->kernel, &command->arguments, call));
     DRIVER_TRY(check_fill_outputs(call, self->original, command->arguments.seed));
     DRIVER_TRY(runner_run(call));
+    DRIVER_TRY(runner_download(call));
     DRIVER_TRY(command->trial.role == TRIAL_REFERENCE
                    ? check_save_reference(self->memory, command, call)
                    : check_results(self->memory, command, call, tolerance));
     DRIVER_TRY(timing_measure(call, seconds_of_timing, &timing));
+    DRIVER_TRY(runner_download(call));
     DRIVER_TRY(check_results(self->memory, command, call, tolerance));
     return write_report(self, call, timing.microseconds);
 }
@@ -78,7 +78,7 @@ driver_status trial_run(arena *memory, const tuner_command *command) {
         build(&self); // a failure shows at the candidate's own turn, and must not stop the others
         return DRIVER_OK;
     }
-    DRIVER_TRY(runner_open_device(command->device, &self.architecture));
+    DRIVER_TRY(runner_open_device(command->device, &command->pipeline, &self.architecture));
     DRIVER_TRY(build(&self));
     runner_call call = {0};
     driver_status status = measure(&self, &call);

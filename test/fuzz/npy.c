@@ -1,6 +1,5 @@
 // Fuzzes the reader of .npy files. An array that it accepts must hold all of its elements.
 #include "runner/npy.h"
-#include "runtime/types.h"
 #include "test/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -9,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     npy_array array;
     if (!npy_read(memory, file, &array)) {
         npy_write_header(stdout, &array);
-        arena_copy(memory, array.data, array.count * ctile_types[array.type].bytes);
+        arena_copy(memory, array.data, npy_bytes(&array));
         free(array.data);
     }
     fclose(file);

@@ -25,8 +25,8 @@ static bool ran_cubin(const char *path) {
 
 int main(void) {
     float y[1];
-    mock.device_count = 3;
-    memcpy(mock.architectures, (int[]){100, 90, 103}, 3 * sizeof(int));
+    mock.device_count = 4;
+    memcpy(mock.architectures, (int[]){100, 90, 103, 75}, 4 * sizeof(int));
     SUCCEEDS(one_launch(NULL, y, 129));
     EXPECT(ran_cubin("one.sm_100.cubin") && mock_last_launch()->grid[0] == 3);
     EXPECT(mock_last_launch()->first_argument == (uintptr_t)y);
@@ -37,4 +37,6 @@ int main(void) {
           "the stub has code only for the simulator; compile it with --arch sm_90");
     cuCtxSetCurrent(&mock.primary[2]);
     FAILS(one_launch(NULL, y, 1), CTILE_ERROR_NO_CODE, "--arch sm_103");
+    cuCtxSetCurrent(&mock.primary[3]);
+    FAILS(one_launch(NULL, y, 1), CTILE_ERROR_NO_CODE, "sm_75, but tile kernels need sm_80");
 }

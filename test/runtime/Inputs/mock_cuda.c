@@ -54,7 +54,17 @@ static CUresult unsafe(CUresult result) {
     return is_forbidden ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : result;
 }
 
+// A test of a tool cannot reach `mock`, so it names a fault in MOCK_FAULT.
+static bool has_fault(const char *name) {
+    const char *fault = getenv("MOCK_FAULT");
+    return fault && strcmp(fault, name) == 0;
+}
+
 CUresult cuInit(unsigned flags) {
+    if (has_fault("old"))
+        mock.architectures[0] = 75;
+    if (has_fault("full"))
+        mock.allocate_result = CUDA_ERROR_OUT_OF_MEMORY;
     return done(flags ? CUDA_ERROR_INVALID_VALUE : mock.init_result);
 }
 
@@ -183,6 +193,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
     if (!x || !y || !z || x >> 24 || y >> 16 || z >> 16 || block_x * block_y * block_z != 1)
         return done(CUDA_ERROR_INVALID_VALUE);
     if (context && !mock.launch_result) {
+        if (has_fault("assert"))
+            mock.sync_result = CUDA_ERROR_ASSERT;
         thread.launches++;
         thread.last = (mock_launch){kernel->symbol,   kernel->image, stream,
                                     context->ordinal, {x, y, z},     *(uintptr_t *)arguments[0]};
