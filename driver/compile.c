@@ -83,33 +83,70 @@ static driver_status emit_ir(command *self) {
     return deliver(self, file_buffer_close(self->memory, &text));
 }
 
-// The first target's.
-static driver_status emit_module(command *self) {
+typedef void export_consumer(pipeline *stages, const pipeline_export *export, void *state);
+
+// With a consumer, each export is freed before the next is planned, unless it is to be explained.
+static driver_status plan_exports(command *self, export_consumer *consume, void *state) {
+    pipeline *stages = &self->stages;
+    VECTOR_EACH (export, stages->program->exports) {
+        if (pipeline_plan(stages, export) == DRIVER_OK && consume)
+            consume(stages, stages->exports.items[stages->exports.count - 1], state);
+        if (consume && !self->options->explain)
+            pipeline_forget(stages);
+    }
+    if (stages->report.error_count)
+        return DRIVER_BAD_INPUT;
+    if (stages->options.print_after && !stages->found_pass)
+        driver_note("no pass named '%s' ran; --print-after all shows those that do",
+                    stages->options.print_after);
+    if (stages->options.variant && !stages->found_variant)
+        driver_note("no kernel has a variant named '%s'; --explain lists them",
+                    stages->options.variant);
+    return DRIVER_OK;
+}
+
+// Some errors show only in describing.
+static void check_export(pipeline *stages, const pipeline_export *export, void *unused) {
+    (void)unused;
+    pipeline_describe(stages, export, &(const ctile_kernel *){NULL});
+}
+
+static const bytecode_functions *emitted(const pipeline *stages, const pipeline_export *export) {
+    return stages->options.simulator_only ? &export->checked : &export->code;
+}
+
+static void write_export(pipeline *stages, const pipeline_export *export, void *writer) {
+    VECTOR_EACH (function, *emitted(stages, export))
+        bytecode_add(writer, *function);
+}
+
+static void print_export(pipeline *stages, const pipeline_export *export, void *out) {
+    ir_print_options printing = {stages->options.architectures[0],
+                                 .locations = stages->options.tileiras.line_info};
+    VECTOR_EACH (function, *emitted(stages, export))
+        ir_print_function(out, *function, &printing);
+}
+
+static driver_status emit_bytecode(command *self) {
     const pipeline_options *options = &self->options->pipeline;
-    int architecture = options->architectures[0];
+    if (!self->options->output && isatty(STDOUT_FILENO))
+        return driver_fail(DRIVER_BAD_USAGE, "bytecode is not text; name a file with -o");
     bool lines = options->tileiras.line_info || options->simulator_only;
-    bytecode_functions functions = {0};
-    VECTOR_EACH (code, self->stages.code) {
-        const ir_launch *launch = (*code)->launch;
-        if ((*code)->architecture == architecture)
-            VECTOR_PUSH(self->memory, &functions,
-                        options->simulator_only ? launch->checked : launch->code);
-    }
-    if (self->options->product == PRODUCT_BYTECODE) {
-        if (!self->options->output && isatty(STDOUT_FILENO))
-            return driver_fail(DRIVER_BAD_USAGE, "bytecode is not text; name a file with -o");
-        bytecode_bytes bytes = bytecode_write(self->memory, functions.items, functions.count,
-                                              &(bytecode_options){architecture, lines});
-        return deliver(self, (file_bytes){bytes.data, bytes.size});
-    }
+    bytecode_writer *writer =
+        bytecode_begin(self->memory, &(bytecode_options){options->architectures[0], lines});
+    DRIVER_TRY(plan_exports(self, write_export, writer));
+    bytecode_bytes bytes = bytecode_finish(self->memory, writer);
+    return deliver(self, (file_bytes){bytes.data, bytes.size});
+}
+
+static driver_status emit_mlir(command *self) {
     file_buffer text;
     FILE *out = file_buffer_open(&text);
-    ir_print_options printing = {architecture, .locations = options->tileiras.line_info};
     fputs("cuda_tile.module @kernels {\n", out);
-    VECTOR_EACH (function, functions)
-        ir_print_function(out, *function, &printing);
+    driver_status status = plan_exports(self, print_export, out);
     fputs("}\n", out);
-    return deliver(self, file_buffer_close(self->memory, &text));
+    file_bytes result = file_buffer_close(self->memory, &text);
+    return status == DRIVER_OK ? deliver(self, result) : status;
 }
 
 static driver_status describe_exports(command *self, stub_export **described) {
@@ -141,6 +178,7 @@ static void collect_cubins(command *self) {
 
 static driver_status build(command *self) {
     ctilec_product product = self->options->product;
+    DRIVER_TRY(plan_exports(self, NULL, NULL));
     if (!self->stages.exports.count) {
         driver_fail(DRIVER_BAD_INPUT, "'%s' exports no kernel", self->options->input);
         driver_note("a kernel is exported if it is not static and its compile-time parameters all "
@@ -163,24 +201,12 @@ static driver_status build(command *self) {
     return DRIVER_OK;
 }
 
-static driver_status plan_exports(command *self) {
-    pipeline *stages = &self->stages;
-    VECTOR_EACH (export, stages->program->exports)
-        pipeline_plan(stages, export);
-    if (stages->report.error_count)
-        return DRIVER_BAD_INPUT;
-    if (stages->options.print_after && !stages->found_pass)
-        driver_note("no pass named '%s' ran; --print-after all shows those that do",
-                    stages->options.print_after);
-    if (stages->options.variant && !stages->found_variant)
-        driver_note("no kernel has a variant named '%s'; --explain lists them",
-                    stages->options.variant);
-    return DRIVER_OK;
-}
-
 static driver_status compile(command *self) {
     const ctilec_options *options = self->options;
-    DRIVER_TRY(pipeline_open(&self->stages, self->memory, options->input, &options->pipeline));
+    pipeline_options wanted = options->pipeline;
+    wanted.code_only = !wanted.simulator_only && !options->explain &&
+                       (options->product == PRODUCT_MLIR || options->product == PRODUCT_BYTECODE);
+    DRIVER_TRY(pipeline_open(&self->stages, self->memory, options->input, &wanted));
     VECTOR_EACH (file, self->stages.program->files)
         PROCESS_ADD(self->memory, &self->inputs, (*file)->path);
     PROCESS_ADD(self->memory, &self->inputs, options->pipeline.tuning);
@@ -188,14 +214,11 @@ static driver_status compile(command *self) {
     if (options->depfile)
         DRIVER_TRY(depfile_format(self->memory, options->depfile_target, &self->inputs,
                                   contents(self, self->depfile)));
-    if (options->product == PRODUCT_IR)
-        return emit_ir(self);
-    DRIVER_TRY(plan_exports(self));
-    stub_export *unused;
     switch (options->product) {
-    case PRODUCT_NOTHING: return describe_exports(self, &unused);
-    case PRODUCT_MLIR:
-    case PRODUCT_BYTECODE: return emit_module(self);
+    case PRODUCT_NOTHING: return plan_exports(self, check_export, NULL);
+    case PRODUCT_IR: return emit_ir(self);
+    case PRODUCT_MLIR: return emit_mlir(self);
+    case PRODUCT_BYTECODE: return emit_bytecode(self);
     default: return build(self);
     }
 }

@@ -33,7 +33,8 @@ driver_status pipeline_open(pipeline *self, arena *memory, const char *path,
                             const pipeline_options *options) {
     *self = (pipeline){.memory = memory,
                        .options = *options,
-                       .context = {.memory = memory},
+                       .context = {.memory = memory, .type_memory = memory},
+                       .planned = arena_create(memory),
                        .report = {.memory = memory, .stream = stderr}};
     self->options.source = pipeline_source_options(memory, options);
     self->program = sema_compile(&self->context, path, &self->options.source, &self->report);
@@ -90,8 +91,8 @@ static void after_pass(void *user, const char *pass, const ir_function *function
 }
 
 static void **symbol_slot(pipeline *self, int architecture, const char *name) {
-    const char *key = arena_format(self->memory, "%d %s", architecture, name);
-    return map_slot(self->memory, &self->symbols, key, strlen(key));
+    const char *key = arena_format(self->planned, "%d %s", architecture, name);
+    return map_slot(self->planned, &self->symbols, key, strlen(key));
 }
 
 // Alternatives share their functions' names, so all but one get a number.
@@ -99,19 +100,21 @@ static void claim_symbol(pipeline *self, const pipeline_code *code) {
     ir_function *function = code->launch->code;
     const char *name = function->name;
     for (int number = 2; *symbol_slot(self, code->architecture, name); number++)
-        name = arena_format(self->memory, "%s__%d", function->name, number);
+        name = arena_format(self->planned, "%s__%d", function->name, number);
     *symbol_slot(self, code->architecture, name) = function;
-    function->name = code->launch->checked->name = name;
+    function->name = name;
+    if (code->launch->checked)
+        code->launch->checked->name = name;
 }
 
 static void add_code(pipeline *self, const pipeline_code *added) {
     ir_function *function = added->launch->code;
     if (pipeline_find_code(self, function))
         return;
-    pipeline_code *code = arena_copy(self->memory, added, sizeof *added);
+    pipeline_code *code = arena_copy(self->planned, added, sizeof *added);
     verify(self, "the last pass", function);
-    *map_slot(self->memory, &self->code_by_function, &function, sizeof function) = code;
-    VECTOR_PUSH(self->memory, &self->code, code);
+    *map_slot(self->planned, &self->code_by_function, &function, sizeof function) = code;
+    VECTOR_PUSH(self->planned, &self->code, code);
 }
 
 pipeline_code *pipeline_find_code(const pipeline *self, const ir_function *function) {
@@ -129,9 +132,12 @@ static ir_plan *plan_kernel(pipeline *self, const launch_target *target,
                                 .optimization = options->optimization,
                                 .lowering = options->lowering,
                                 .variant = options->variant,
+                                .code_only = options->code_only,
                                 .after_pass = after_pass,
                                 .user = self};
+    self->context.memory = self->planned;
     ir_plan *plan = ir_plan_kernel(kernel, &planning);
+    self->context.memory = self->memory;
     VECTOR_EACH (variant, plan->variants) {
         self->found_variant |= options->variant && strcmp(variant->name, options->variant) == 0;
         VECTOR_EACH (launch, variant->launches)
@@ -147,11 +153,11 @@ static driver_status add_alternatives(pipeline *self, launch_target *target, map
                                       const sema_export *instance, launch_alternative guarded) {
     int first_code = self->code.count;
     VECTOR_EACH (kernel, instance->alternatives) {
-        void **plan = map_slot(self->memory, plans, (const void *)kernel, sizeof *kernel);
+        void **plan = map_slot(self->planned, plans, (const void *)kernel, sizeof *kernel);
         guarded.plan = *plan = *plan ? *plan : plan_kernel(self, target, *kernel);
         if (!guarded.plan)
             return DRIVER_BAD_INPUT;
-        VECTOR_PUSH(self->memory, &target->alternatives, guarded);
+        VECTOR_PUSH(self->planned, &target->alternatives, guarded);
     }
     // The last is the most general, so it is the one to keep the export's name.
     for (int code = self->code.count - 1; code >= first_code; code--)
@@ -173,28 +179,39 @@ static driver_status plan_target(pipeline *self, const sema_export *source, laun
             DRIVER_TRY(add_alternatives(self, target, &plans, rule->instance, rule->alternative));
     }
     VECTOR_EACH (alternative, untuned.alternatives)
-        VECTOR_PUSH(self->memory, &target->alternatives, *alternative);
+        VECTOR_PUSH(self->planned, &target->alternatives, *alternative);
     return DRIVER_OK;
 }
 
 driver_status pipeline_plan(pipeline *self, const sema_export *source) {
-    pipeline_export *export = ARENA_NEW(self->memory, pipeline_export);
+    pipeline_export *export = ARENA_NEW(self->planned, pipeline_export);
     export->source = source;
     export->launch = (launch_export){.name = source->name, .signature = source->signature};
     for (int i = 0; i < self->options.architecture_count; i++) {
         int first_code = self->code.count;
         launch_target target = {.architecture = self->options.architectures[i]};
         DRIVER_TRY(plan_target(self, source, &target));
-        for (int code = first_code; i == 0 && code < self->code.count; code++)
-            VECTOR_PUSH(self->memory, &export->checked, self->code.items[code]->launch->checked);
-        VECTOR_PUSH(self->memory, &export->launch.targets, target);
+        for (int code = first_code; i == 0 && code < self->code.count; code++) {
+            const ir_launch *launch = self->code.items[code]->launch;
+            VECTOR_PUSH(self->planned, &export->code, launch->code);
+            VECTOR_PUSH(self->planned, &export->checked, launch->checked);
+        }
+        VECTOR_PUSH(self->planned, &export->launch.targets, target);
     }
-    VECTOR_PUSH(self->memory, &self->exports, export);
+    VECTOR_PUSH(self->planned, &self->exports, export);
     return DRIVER_OK;
 }
 
+void pipeline_forget(pipeline *self) {
+    arena_destroy(self->planned);
+    self->planned = arena_create(self->memory);
+    memset(&self->exports, 0, sizeof self->exports);
+    memset(&self->code, 0, sizeof self->code);
+    self->code_by_function = self->symbols = (map){0};
+}
+
 ctile_image *pipeline_make_image(pipeline *self, const void *bytes, size_t size) {
-    ctile_image *image = ARENA_NEW(self->memory, ctile_image);
+    ctile_image *image = ARENA_NEW(self->planned, ctile_image);
     *image = (ctile_image){.bytes = bytes, .size = size};
     return image;
 }
@@ -216,13 +233,13 @@ driver_status pipeline_describe(pipeline *self, const pipeline_export *export,
         verify(self, "the last pass", *function);
     bytecode_options writing = {self->options.architectures[0], .lines = true};
     bytecode_bytes checked =
-        bytecode_write(self->memory, export->checked.items, export->checked.count, &writing);
+        bytecode_write(self->planned, export->checked.items, export->checked.count, &writing);
     images known = {self, pipeline_make_image(self, checked.data, checked.size)};
     launch_export launch = export->launch;
     launch.find_code = find_entry;
     launch.user = &known;
     launch_error error = {0};
-    *kernel = launch_describe(self->memory, &launch, &error);
+    *kernel = launch_describe(self->planned, &launch, &error);
     if (*kernel)
         return DRIVER_OK;
     diagnostics_error(&self->report, error.location ? error.location->span : export->source->span,
@@ -232,8 +249,7 @@ driver_status pipeline_describe(pipeline *self, const pipeline_export *export,
 
 driver_status pipeline_build_kernel(pipeline *self, const sema_export *source,
                                     const ctile_kernel **kernel) {
-    self->exports.count = self->code.count = 0;
-    self->code_by_function = self->symbols = (map){0};
+    pipeline_forget(self);
     DRIVER_TRY(pipeline_plan(self, source));
     DRIVER_TRY(pipeline_assemble(self, PIPELINE_CUBIN_PER_FUNCTION));
     return pipeline_describe(self, self->exports.items[0], kernel);

@@ -14,6 +14,7 @@ typedef struct {
     sema_options source;
     int architectures[PIPELINE_MAX_TARGETS], architecture_count;
     bool simulator_only; // leaves out the cubins, and so needs no tileiras
+    bool code_only;      // quicker, but nothing can be described or explained
     int optimization;
     ir_lowering lowering;
     const char *tuning;      // a tuning file
@@ -48,7 +49,7 @@ typedef struct {
 typedef struct {
     const sema_export *source;
     launch_export launch;
-    bytecode_functions checked; // the simulator's build of the first target
+    bytecode_functions code, checked; // the first target's, for the GPU and for the simulator
 } pipeline_export;
 
 typedef struct {
@@ -58,9 +59,11 @@ typedef struct {
     diagnostics report;
     sema_program *program;
     tuning_file tuning;
+    map export_names;
+    arena *planned; // holds the next three lines' contents
     VECTOR(pipeline_export *) exports;
     VECTOR(pipeline_code *) code; // of all exports and targets
-    map export_names, code_by_function, symbols;
+    map code_by_function, symbols;
     bool found_variant, found_pass; // those that the options name
 } pipeline;
 
@@ -71,6 +74,8 @@ driver_status pipeline_open(pipeline *self, arena *memory, const char *path,
 driver_status pipeline_find_export(pipeline *self, const char *name, const sema_export **found);
 // Runs the passes for every target, and adds to `exports` and `code`.
 driver_status pipeline_plan(pipeline *self, const sema_export *source);
+// Frees all that was planned, with its descriptors.
+void pipeline_forget(pipeline *self);
 
 typedef enum {
     PIPELINE_CUBIN_PER_FUNCTION,

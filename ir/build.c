@@ -5,7 +5,7 @@
 
 #include "ir/fold.h"
 
-enum { MOST_MERGED_OPERANDS = 1 + 2 * IR_MAX_RANK };
+enum { FIRST_PURE_OP_SLOTS = 512 };
 
 ir_op *ir_build_op(ir_builder *builder, ir_opcode code, ir_value *const *operands, int count,
                    const ir_attributes *attributes) {
@@ -24,39 +24,69 @@ static bool is_in_scope(const ir_op *op, const ir_block *block) {
     return false;
 }
 
-static void **find_equal(ir_function *function, const ir_op *op, const ir_type *type) {
-    struct {
-        ir_attributes attributes;
-        const ir_type *type;
-        int32_t code, operands[MOST_MERGED_OPERANDS];
-    } key;
-    key.attributes = op->attributes;
-    key.type = type;
-    key.code = (int32_t)op->code;
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    return (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+// Of the attributes, only a constant's bits often tell two ops apart.
+static uint32_t hash_of(const ir_op *op, const ir_type *type) {
+    uint64_t bits = op->attributes.bits;
+    uint64_t hash = mix(mix((uintptr_t)type + op->code, bits), bits >> 32);
     for (int i = 0; i < op->operands.count; i++)
-        key.operands[i] = ir_operand(op, i) ? ir_operand(op, i)->id : -1;
-    size_t bytes = (size_t)((char *)&key.operands[op->operands.count] - (char *)&key);
-    return map_slot(function->memory, &function->pure_ops, &key, bytes);
+        hash = mix(hash, (uintptr_t)ir_operand(op, i));
+    return hash >> 32;
+}
+
+static bool is_equal(const ir_op *built, const ir_op *op, const ir_type *type) {
+    if (built->code != op->code || ir_result(built)->type != type ||
+        built->operands.count != op->operands.count)
+        return false;
+    for (int i = 0; i < op->operands.count; i++)
+        if (ir_operand(built, i) != ir_operand(op, i))
+            return false;
+    return memcmp(&built->attributes, &op->attributes, sizeof op->attributes) == 0;
+}
+
+// The slot of the latest op like `op`, or an empty one. This is the compiler's hottest code, and a
+// `map` would copy and hash a key of each op.
+static ir_op **find_equal(const ir_function *function, const ir_op *op, const ir_type *type) {
+    for (uint32_t at = hash_of(op, type);; at++) {
+        ir_op **slot = &function->pure_ops.slots[at & (function->pure_ops.capacity - 1)];
+        if (!*slot || is_equal(*slot, op, type))
+            return slot;
+    }
+}
+
+static void grow_pure_ops(ir_function *function) {
+    ir_op **old = function->pure_ops.slots;
+    int count = function->pure_ops.capacity;
+    function->pure_ops.capacity = count ? count * 4 : FIRST_PURE_OP_SLOTS;
+    function->pure_ops.slots = ARENA_ARRAY(function->scratch, ir_op *, function->pure_ops.capacity);
+    for (int i = 0; i < count; i++)
+        if (old[i])
+            *find_equal(function, old[i], ir_result(old[i])->type) = old[i];
 }
 
 ir_value *ir_build(ir_builder *builder, ir_opcode code, const ir_type *type,
                    ir_value *const *operands, int count, const ir_attributes *attributes) {
-    ir_op wanted = {.code = code, .operands = {(ir_value **)operands, count, count}};
-    if (attributes)
-        wanted.attributes = *attributes;
-    void **equal = NULL;
-    if (!ir_has_trait(&wanted, ~IR_LANEWISE) && count <= MOST_MERGED_OPERANDS) {
-        ir_value *folded = ir_fold(builder, &wanted, type);
-        if (folded)
-            return folded;
-        equal = find_equal(builder->block->function, &wanted, type);
-        if (*equal && is_in_scope(*equal, builder->block))
-            return ir_result(*equal);
-    }
-    ir_op *op = ir_build_op(builder, code, operands, count, attributes);
-    if (equal)
-        *equal = op;
-    return ir_add_result(op, type);
+    if (ir_op_table[code].traits & ~IR_LANEWISE)
+        return ir_add_result(ir_build_op(builder, code, operands, count, attributes), type);
+    ir_op wanted; // the folder and the table read only these three fields
+    wanted.code = code;
+    wanted.operands = (ir_values){(ir_value **)operands, count, count};
+    wanted.attributes = attributes ? *attributes : (ir_attributes){0};
+    ir_value *folded = ir_fold(builder, &wanted, type);
+    if (folded)
+        return folded;
+    ir_function *function = builder->block->function;
+    if (function->pure_ops.count * 2 >= function->pure_ops.capacity)
+        grow_pure_ops(function);
+    ir_op **equal = find_equal(function, &wanted, type);
+    if (*equal && is_in_scope(*equal, builder->block))
+        return ir_result(*equal);
+    function->pure_ops.count += !*equal;
+    *equal = ir_build_op(builder, code, operands, count, attributes);
+    return ir_add_result(*equal, type);
 }
 
 ir_value *ir_constant(ir_builder *builder, const ir_type *type, uint64_t bits) {
@@ -127,16 +157,15 @@ static ir_attributes attributes_for(ir_opcode code, scalar_op operation, bool is
     return attributes;
 }
 
-static ir_shape broadcast_together(ir_builder *builder, ir_value **values, int count) {
-    ir_shape shape = {0};
-    for (int i = 0; i < count; i++) {
+static void broadcast_together(ir_builder *builder, ir_value **values, int count) {
+    ir_shape shape = values[0]->type->shape;
+    for (int i = 1; i < count; i++) {
         bool agree = ir_shape_join(&shape, &values[i]->type->shape, &shape);
         assert(agree);
         (void)agree;
     }
     for (int i = 0; i < count; i++)
         values[i] = ir_broadcast(builder, values[i], &shape);
-    return shape;
 }
 
 ir_value *ir_apply(ir_builder *builder, scalar_op operation, bool is_signed, ir_value *x,
@@ -144,11 +173,13 @@ ir_value *ir_apply(ir_builder *builder, scalar_op operation, bool is_signed, ir_
     assert(!y || x->type->element == y->type->element);
     ir_value *operands[] = {x, y};
     int count = y ? 2 : 1;
-    ir_shape shape = broadcast_together(builder, operands, count);
+    if (y && x->type != y->type)
+        broadcast_together(builder, operands, count);
     ir_opcode code = opcode_for(operation, scalar_is_float(x->type->element));
     ir_attributes attributes = attributes_for(code, operation, is_signed);
-    const ir_type *type =
-        scalar_is_comparison(operation) ? tile_of(builder, SCALAR_I1, &shape) : operands[0]->type;
+    const ir_type *type = operands[0]->type;
+    if (scalar_is_comparison(operation))
+        type = tile_of(builder, SCALAR_I1, &type->shape);
     return ir_build(builder, code, type, operands, count, &attributes);
 }
 

@@ -4,10 +4,10 @@
 typedef VECTOR(ir_op *) op_list;
 
 typedef struct {
-    arena *memory;
     bool *live_ops, *live_values;
     op_list *exits; // by op id: the terminators that target it
-    ir_values pending;
+    ir_value **pending;
+    int pending_count;
 } liveness;
 
 static bool is_control_flow(const ir_op *op) {
@@ -27,14 +27,14 @@ static void mark_value(liveness *live, ir_value *value) {
     if (!value || live->live_values[value->id])
         return;
     live->live_values[value->id] = true;
-    VECTOR_PUSH(live->memory, &live->pending, value);
+    live->pending[live->pending_count++] = value;
 }
 
 static void mark_op(liveness *live, ir_op *op) {
     for (; op && !live->live_ops[op->id]; op = op->block->owner) {
         live->live_ops[op->id] = true;
         if (!ir_has_trait(op, IR_TERMINATOR) || !is_control_flow(ir_terminator_target(op)))
-            for (int i = 0; i < fixed_operands(op); i++)
+            for (int i = fixed_operands(op) - 1; i >= 0; i--)
                 mark_value(live, ir_operand(op, i));
         VECTOR_EACH (exit, live->exits[op->id])
             mark_op(live, *exit);
@@ -109,22 +109,29 @@ static void sweep(const liveness *live, ir_block *block) {
     }
 }
 
+// A `loop` stays, since it may be waiting for another block.
+static bool must_stay(const ir_op *op) {
+    return ir_has_trait(op, IR_WRITES | IR_EFFECT) || op->code == IR_RETURN ||
+           op->code == IR_LOOP || op->attributes.ordering != IR_WEAK;
+}
+
 void ir_remove_dead_code(ir_function *function) {
     arena *memory = arena_create(NULL);
-    liveness live = {.memory = memory,
+    liveness live = {.pending = arena_reserve(memory, function->value_count * sizeof(ir_value *)),
                      .live_ops = ARENA_ARRAY(memory, bool, function->op_count),
                      .live_values = ARENA_ARRAY(memory, bool, function->value_count),
                      .exits = ARENA_ARRAY(memory, op_list, function->op_count)};
-    IR_EACH_NESTED_OP (op, &function->body)
-        if (ir_has_trait(op, IR_TERMINATOR) && op->code != IR_RETURN)
+    op_list roots = {0};
+    IR_EACH_NESTED_OP (op, &function->body) {
+        if (must_stay(op))
+            VECTOR_PUSH(memory, &roots, op);
+        else if (ir_has_trait(op, IR_TERMINATOR))
             VECTOR_PUSH(memory, &live.exits[ir_terminator_target(op)->id], op);
-    // A `loop` stays, since it may be waiting for another block.
-    IR_EACH_NESTED_OP (op, &function->body)
-        if (ir_has_trait(op, IR_WRITES | IR_EFFECT) || op->code == IR_RETURN ||
-            op->code == IR_LOOP || op->attributes.ordering != IR_WEAK)
-            mark_op(&live, op);
-    while (live.pending.count)
-        mark_sources(&live, live.pending.items[--live.pending.count]);
+    }
+    VECTOR_EACH (root, roots)
+        mark_op(&live, *root);
+    while (live.pending_count)
+        mark_sources(&live, live.pending[--live.pending_count]);
     sweep(&live, &function->body);
     arena_destroy(memory);
 }

@@ -87,10 +87,17 @@ static ir_value *unbroadcast(ir_builder *builder, ir_value *x) {
     return ir_defined_by(x, IR_BROADCAST) ? ir_operand(x->op, 0) : x;
 }
 
+static bool has_whole_operand(const ir_op *op) {
+    VECTOR_EACH (operand, op->operands)
+        if (!ir_is_constant(*operand, NULL) && !ir_defined_by(*operand, IR_BROADCAST))
+            return ir_shape_lanes(&(*operand)->type->shape) > 1;
+    return false;
+}
+
 // op(broadcast(x), broadcast(y)) becomes broadcast(op(x, y)), which keeps each value at the
 // smallest shape that it varies over.
 static ir_value *sink_broadcasts(ir_builder *builder, const ir_op *op, const ir_type *type) {
-    if (!type->shape.rank)
+    if (!type->shape.rank || has_whole_operand(op))
         return NULL;
     ir_shape shape = {0};
     VECTOR_EACH (operand, op->operands) {
@@ -122,7 +129,7 @@ static ir_value *fold_lanewise(ir_builder *builder, const ir_op *op, const ir_ty
         folded = fold_extension(builder, op, type);
     if (!folded && op->code == IR_OFFSET && ir_equals(ir_operand(op, 1), 0))
         folded = ir_operand(op, 0);
-    if (!folded && op->operands.count == 2 && ir_scalar_op(op) &&
+    if (!folded && op->operands.count == 2 && ir_op_table[op->code].scalar &&
         !scalar_is_float(ir_operand(op, 0)->type->element))
         folded = fold_integer_pair(builder, op, type);
     return folded ? folded : sink_broadcasts(builder, op, type);

@@ -11,6 +11,7 @@ ir_function *ir_function_create(ir_context *context, const char *name) {
     ir_function *function = ARENA_NEW(memory, ir_function);
     function->context = context;
     function->memory = memory;
+    function->scratch = arena_create(memory);
     function->name = name;
     function->body.function = function;
     return function;
@@ -20,23 +21,33 @@ void ir_function_destroy(ir_function *function) {
     arena_destroy(function->memory);
 }
 
+void ir_function_shrink(ir_function *function) {
+    arena_destroy(function->scratch);
+    function->scratch = arena_create(function->memory);
+    function->pure_ops.count = function->pure_ops.capacity = 0;
+    function->analysis = NULL;
+}
+
 ir_op *ir_append(ir_block *block, ir_opcode code, ir_value *const *operands, int operand_count,
                  const ir_attributes *attributes) {
     ir_function *function = block->function;
     // Room for the operands and for one result follows the op.
     ir_op *op =
-        arena_allocate(function->memory, sizeof *op + (operand_count + 1) * sizeof(ir_value *));
+        arena_reserve(function->memory, sizeof *op + (operand_count + 1) * sizeof(ir_value *));
     ir_value **room = (ir_value **)(op + 1);
+    for (int i = 0; i < operand_count; i++)
+        room[i] = operands[i];
+    room[operand_count] = NULL;
     op->code = code;
     op->id = function->op_count++;
+    op->previous = block->last;
+    op->next = NULL;
     op->block = block;
     op->operands = (ir_values){room, operand_count, operand_count};
     op->results = (ir_values){room + operand_count, 0, 1};
-    for (int i = 0; i < operand_count; i++)
-        room[i] = operands[i];
-    if (attributes)
-        op->attributes = *attributes;
-    op->previous = block->last;
+    op->regions[0] = op->regions[1] = NULL;
+    op->location = NULL;
+    op->attributes = attributes ? *attributes : (ir_attributes){0};
     *(block->last ? &block->last->next : &block->first) = op;
     block->last = op;
     return op;
@@ -48,7 +59,7 @@ void ir_add_operand(ir_op *op, ir_value *operand) {
 
 static ir_value *add_value(ir_block *block, ir_op *op, ir_values *list, const ir_type *type) {
     ir_function *function = block->function;
-    ir_value *value = ARENA_NEW(function->memory, ir_value);
+    ir_value *value = arena_reserve(function->memory, sizeof *value);
     *value = (ir_value){type, op, block, list->count, function->value_count++};
     VECTOR_PUSH(function->memory, list, value);
     return value;
@@ -74,10 +85,10 @@ ir_block *ir_add_region(ir_op *op) {
 void ir_remove(ir_op *op) {
     *(op->previous ? &op->previous->next : &op->block->first) = op->next;
     *(op->next ? &op->next->previous : &op->block->last) = op->previous;
-    op->block->function->pure_ops = (map){0};
+    op->block->function->pure_ops.count = op->block->function->pure_ops.capacity = 0;
 }
 
-ir_op *ir_next_nested(const ir_block *root, const ir_op *op) {
+ir_op *ir_next_across_regions(const ir_block *root, const ir_op *op) {
     for (int i = 0; i < 2; i++)
         if (op->regions[i] && op->regions[i]->first)
             return op->regions[i]->first;
@@ -120,15 +131,6 @@ scalar_op ir_scalar_op(const ir_op *op) {
     if (op->code == IR_DIVI && op->attributes.rounding != IR_ROUND_ZERO)
         return op->attributes.rounding == IR_ROUND_UP ? SCALAR_CEIL_DIV : SCALAR_FLOOR_DIV;
     return scalar;
-}
-
-bool ir_is_constant(const ir_value *value, uint64_t *bits) {
-    const ir_op *op = ir_defined_by(value, IR_CONSTANT);
-    if (!op || op->attributes.data)
-        return false;
-    if (bits)
-        *bits = op->attributes.bits;
-    return true;
 }
 
 bool ir_is_integer(const ir_value *value, int64_t *number) {

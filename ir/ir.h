@@ -191,12 +191,18 @@ struct ir_function {
     ir_hints hints;
     ir_block body; // its arguments are the parameters
     int value_count, op_count;
-    map pure_ops;           // the builder's, to merge equal ops
+    arena *scratch; // holds the two below, and whatever else only helps to build the function
+    struct {
+        ir_op **slots;
+        int count, capacity;
+    } pure_ops;             // the builder's, to merge equal ops
     struct facts *analysis; // the index analysis's cache
 };
 
 ir_function *ir_function_create(ir_context *context, const char *name);
 void ir_function_destroy(ir_function *function);
+// Frees the scratch of a function that will be kept for long. It can still be changed and analysed.
+void ir_function_shrink(ir_function *function);
 
 // Appends exactly this op, with no results or regions yet. ir/build.h also folds.
 ir_op *ir_append(ir_block *block, ir_opcode code, ir_value *const *operands, int operand_count,
@@ -207,8 +213,13 @@ ir_block *ir_add_region(ir_op *op);
 ir_value *ir_add_argument(ir_block *block, const ir_type *type);
 void ir_remove(ir_op *op);
 
+ir_op *ir_next_across_regions(const ir_block *root, const ir_op *op);
+
 // The op after `op` in source order, entering regions, or NULL at the end of `root`.
-ir_op *ir_next_nested(const ir_block *root, const ir_op *op);
+static inline ir_op *ir_next_nested(const ir_block *root, const ir_op *op) {
+    return op->next && !op->regions[0] ? op->next : ir_next_across_regions(root, op);
+}
+
 #define IR_EACH_OP(op, block) for (ir_op *op = (block)->first; op; op = op->next)
 #define IR_EACH_NESTED_OP(op, root)                                                                \
     for (ir_op *op = (root)->first; op; op = ir_next_nested(root, op))
@@ -252,8 +263,17 @@ ir_op *ir_terminator_target(const ir_op *terminator);
 scalar_op ir_scalar_op(const ir_op *op);
 // The one op of a reduction, such as a sum, whose order does not matter; else NULL.
 const ir_op *ir_combiner(const ir_op *reduce);
+
 // True for a constant whose lanes are all equal. `bits` may be NULL.
-bool ir_is_constant(const ir_value *value, uint64_t *bits);
+static inline bool ir_is_constant(const ir_value *value, uint64_t *bits) {
+    const ir_op *op = ir_defined_by(value, IR_CONSTANT);
+    if (!op || op->attributes.data)
+        return false;
+    if (bits)
+        *bits = op->attributes.bits;
+    return true;
+}
+
 // The same for an integer constant, read as signed; a true bool is 1.
 bool ir_is_integer(const ir_value *value, int64_t *number);
 bool ir_equals(const ir_value *value, int64_t number);

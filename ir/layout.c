@@ -96,6 +96,7 @@ bool ir_field_is_present(const ir_field *field, const ir_attributes *attributes)
 }
 
 static const char *read_groups(const char *types, ir_groups *groups) {
+    groups->count = groups->optional_count = groups->variadic_count = 0;
     while (*types && *types != '>' && *types != '{') {
         ir_group group = {*types, .is_optional = types[1] == '?', .is_variadic = types[1] == '*'};
         types += 1 + group.is_optional + group.is_variadic;
@@ -106,11 +107,16 @@ static const char *read_groups(const char *types, ir_groups *groups) {
     return types;
 }
 
-ir_layout ir_layout_of(ir_opcode code) {
-    ir_layout layout = {0};
-    const char *arrow = read_groups(ir_op_table[code].types, &layout.operands);
-    layout.region_count = (int)strlen(read_groups(arrow + 1, &layout.results)) / 2;
-    return layout;
+void ir_layout_read(ir_opcode code, ir_layout *layout) {
+    read_groups(read_groups(ir_op_table[code].types, &layout->operands) + 1, &layout->results);
+    layout->region_count = ir_region_count(code);
+}
+
+int ir_region_count(ir_opcode code) {
+    int count = 0;
+    for (const char *at = ir_op_table[code].types; *at; at++)
+        count += *at == '{';
+    return count;
 }
 
 // `sizes` is the length of the first of two variadic groups.
@@ -133,7 +139,7 @@ static bool fit_groups(ir_groups *groups, const ir_values *values, int sizes) {
 }
 
 bool ir_layout_fit(const ir_op *op, ir_layout *layout) {
-    *layout = ir_layout_of(op->code);
+    ir_layout_read(op->code, layout);
     int sizes = op->operands.count / 2;
     if (op->code == IR_MAKE_TENSOR_VIEW && op->results.count) {
         const ir_shape *shape = &ir_result(op)->type->shape;

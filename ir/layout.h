@@ -54,8 +54,8 @@ bool ir_field_is_present(const ir_field *field, const ir_attributes *attributes)
 typedef struct {
     char letter;
     bool is_optional, is_variadic;
-    ir_value *const *values; // once fitted to an op; an absent value is not counted
-    int count;
+    int count; // once fitted to an op; an absent value is not counted
+    ir_value *const *values;
 } ir_group;
 
 typedef struct {
@@ -68,7 +68,8 @@ typedef struct {
     int region_count;
 } ir_layout;
 
-ir_layout ir_layout_of(ir_opcode code);
+void ir_layout_read(ir_opcode code, ir_layout *layout);
+int ir_region_count(ir_opcode code);
 // The layout with the op's values shared out. False, with some left out, if their number is wrong.
 bool ir_layout_fit(const ir_op *op, ir_layout *layout);
 // The indices of a view access.

@@ -42,6 +42,8 @@ static const pass_entry variant_passes[] = {
 };
 
 void pass_remark(pass_context *context, const ir_builder *builder, const char *format, ...) {
+    if (context->options->code_only)
+        return;
     arena *memory = ir_builder_context(builder)->memory;
     va_list arguments;
     va_start(arguments, format);
@@ -113,16 +115,19 @@ static bool add_checks(ir_rewriter *rewriter, const ir_op *op) {
 }
 
 static void remove_checks(ir_function *function) {
+    bool had_promise = false;
     IR_EACH_NESTED_OP (op, &function->body) {
         op->attributes.indexed = false;
+        had_promise |= op->code == IR_PROMISE;
         if (op->code == IR_PROMISE)
             ir_remove(op);
     }
-    ir_remove_dead_code(function);
+    if (had_promise)
+        ir_remove_dead_code(function);
 }
 
 static void choose_parameters(ir_lowered *lowered, const ir_function *function) {
-    bool *is_used = ARENA_ARRAY(function->memory, bool, function->value_count);
+    bool *is_used = ARENA_ARRAY(function->scratch, bool, function->value_count);
     IR_EACH_NESTED_OP (op, &function->body)
         VECTOR_EACH (operand, op->operands)
             if (*operand)
@@ -132,7 +137,8 @@ static void choose_parameters(ir_lowered *lowered, const ir_function *function) 
             VECTOR_PUSH(function->context->memory, &lowered->parameters, (*parameter)->index);
 }
 
-static void keep_chosen_parameters(const ir_lowered *lowered, ir_function *code) {
+// Keeps only the chosen parameters.
+static ir_function *finish(const ir_lowered *lowered, ir_function *code) {
     ir_values *parameters = &code->body.arguments;
     for (int i = 0; i < lowered->parameters.count; i++) {
         parameters->items[i] = parameters->items[lowered->parameters.items[i]];
@@ -140,6 +146,8 @@ static void keep_chosen_parameters(const ir_lowered *lowered, ir_function *code)
     }
     parameters->count = lowered->parameters.count;
     code->signature = NULL;
+    ir_function_shrink(code);
+    return code;
 }
 
 void ir_lower_kernel(ir_lowered *lowered, const char *name, const ir_plan_options *options) {
@@ -159,10 +167,9 @@ void ir_lower_kernel(ir_lowered *lowered, const char *name, const ir_plan_option
     if (!function)
         return;
     choose_parameters(lowered, function);
-    lowered->checked = ir_rewrite(function, add_checks, NULL);
-    keep_chosen_parameters(lowered, lowered->checked);
+    if (!options->code_only)
+        lowered->checked = finish(lowered, ir_rewrite(function, add_checks, NULL));
     remove_checks(function);
-    lowered->code = function;
-    keep_chosen_parameters(lowered, lowered->code);
+    lowered->code = finish(lowered, function);
     report(options, "finish", lowered->code);
 }

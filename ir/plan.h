@@ -19,6 +19,7 @@ typedef struct {
     int optimization; // 0 gives the general variant alone, and proves nothing
     ir_lowering lowering;
     const char *variant; // keep only this one and the general one; NULL keeps all
+    bool code_only;      // leaves out each launch's `checked` and remarks
     // Called on the function that each pass makes, to verify or print it. May be NULL.
     void (*after_pass)(void *user, const char *pass, const ir_function *function);
     void *user;

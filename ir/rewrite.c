@@ -13,7 +13,7 @@ ir_rewriter ir_rewrite_begin(const ir_function *from, ir_visitor *visit, void *s
     function->hints = from->hints;
     ir_rewriter rewriter = {{&function->body, from->location},
                             from,
-                            ARENA_ARRAY(function->memory, ir_value *, from->value_count),
+                            ARENA_ARRAY(function->scratch, ir_value *, from->value_count),
                             visit,
                             state};
     copy_arguments(&rewriter, &from->body, &function->body);
@@ -39,8 +39,8 @@ void ir_map_all(ir_rewriter *rewriter, const ir_values *old, const ir_values *va
 
 ir_values ir_mapped_operands(const ir_rewriter *rewriter, const ir_op *op) {
     int count = op->operands.count;
-    ir_values operands = {ARENA_ARRAY(rewriter->builder.block->function->memory, ir_value *, count),
-                          count, count};
+    arena *scratch = rewriter->builder.block->function->scratch;
+    ir_values operands = {ARENA_ARRAY(scratch, ir_value *, count), count, count};
     for (int i = 0; i < count; i++)
         operands.items[i] = ir_mapped_operand(rewriter, op, i);
     return operands;

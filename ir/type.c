@@ -14,9 +14,10 @@ const ir_type *ir_intern_type(ir_context *context, const ir_type *type) {
             key[length++] = (uint8_t)type->axes[axis];
         }
     }
-    void **slot = map_slot(context->memory, &context->types, key, length * sizeof *key);
+    arena *memory = context->type_memory ? context->type_memory : context->memory;
+    void **slot = map_slot(memory, &context->types, key, length * sizeof *key);
     if (!*slot)
-        *slot = arena_copy(context->memory, type, sizeof *type);
+        *slot = arena_copy(memory, type, sizeof *type);
     return *slot;
 }
 
@@ -40,7 +41,9 @@ const ir_type *ir_token_type(ir_context *context) {
 }
 
 const ir_type *ir_reshaped_type(ir_context *context, const ir_type *tile, const ir_shape *shape) {
-    ir_type type = {.element = tile->element, .is_pointer = tile->is_pointer, .shape = *shape};
+    if (!tile->is_pointer)
+        return ir_tile_type(context, tile->element, shape);
+    ir_type type = {.element = tile->element, .is_pointer = true, .shape = *shape};
     return ir_intern_type(context, &type);
 }
 
@@ -53,7 +56,10 @@ int64_t ir_shape_lanes(const ir_shape *shape) {
 }
 
 bool ir_shape_equal(const ir_shape *a, const ir_shape *b) {
-    return a->rank == b->rank && memcmp(a->sizes, b->sizes, a->rank * sizeof *a->sizes) == 0;
+    bool is_equal = a->rank == b->rank;
+    for (int axis = 0; is_equal && axis < a->rank; axis++)
+        is_equal = a->sizes[axis] == b->sizes[axis];
+    return is_equal;
 }
 
 bool ir_shape_join(const ir_shape *a, const ir_shape *b, ir_shape *joined) {

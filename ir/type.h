@@ -63,6 +63,7 @@ typedef struct ir_type {
 // What the functions of one compilation share. Zero it, then set `memory`.
 typedef struct {
     arena *memory;
+    arena *type_memory; // needed only if `memory` will be swapped for a briefer arena
     map types;
     const ir_type *scalars[SCALAR_TYPE_COUNT];
 } ir_context;

@@ -168,7 +168,7 @@ static const char *verify_terminator(const ir_op *op) {
 static const char *verify_block(verifier *state, const ir_block *block, bool must_be_pure);
 
 static const char *verify_regions(verifier *state, const ir_op *op, bool must_be_pure) {
-    int count = ir_layout_of(op->code).region_count;
+    int count = ir_region_count(op->code);
     for (int i = 0; i < COUNT_OF(op->regions); i++) {
         const ir_block *region = op->regions[i];
         state->op = op;

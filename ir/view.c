@@ -17,7 +17,7 @@ static int packed_axis_of(const ir_view *view) {
 }
 
 const ir_view *ir_view_create(ir_builder *builder, const ir_view *stage) {
-    ir_view *view = arena_copy(builder->block->function->memory, stage, sizeof *stage);
+    ir_view *view = arena_copy(builder->block->function->scratch, stage, sizeof *stage);
     const ir_view *parent = view->parent;
     view->depth = parent ? parent->depth + 1 : 0;
     view->has_clamp = view->kind == IR_VIEW_CLAMP || (parent && parent->has_clamp);

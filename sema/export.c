@@ -89,6 +89,7 @@ static ir_function *build_kernel(sema_state *sema, const ast_node *kernel) {
     if (sema->report->error_count == error_count && !sema->unit->has_faults &&
         !sema->unit->has_stopped && !ir_check_padding(function, sema->report))
         sema_note_instance(sema);
+    ir_function_shrink(function);
     return function;
 }
 

@@ -1,25 +1,16 @@
-// Arenas as chains of chunks that double in size.
+// Arenas as chains of chunks. Small arenas all use one size, so that malloc recycles them whole.
 #include "support/arena.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include <sanitizer/asan_interface.h>
+enum { SMALL_CHUNK_BYTES = 8192, GROWTH_DIVISOR = 32 };
 
-enum { ALIGNMENT = 16, FIRST_CHUNK_BYTES = 16384, LARGEST_CHUNK_BYTES = 1 << 20 };
-
-typedef struct chunk {
-    struct chunk *previous;
-    _Alignas(ALIGNMENT) char data[];
+typedef struct arena_chunk {
+    struct arena_chunk *previous;
+    _Alignas(ARENA_ALIGNMENT) char data[];
 } chunk;
-
-struct arena {
-    chunk *chunks;
-    char *free_space;
-    size_t free_bytes, chunk_bytes;
-    arena *first_child, *next_sibling, **link;
-};
 
 _Thread_local jmp_buf *arena_escape;
 
@@ -35,7 +26,6 @@ static void *checked(void *allocation) {
 
 arena *arena_create(arena *parent) {
     arena *memory = checked(calloc(1, sizeof *memory));
-    memory->chunk_bytes = FIRST_CHUNK_BYTES;
     if (parent) {
         memory->link = &parent->first_child;
         memory->next_sibling = parent->first_child;
@@ -62,37 +52,32 @@ void arena_destroy(arena *memory) {
     free(memory);
 }
 
-static char *add_chunk(arena *memory, size_t bytes) {
-    chunk *fresh = checked(malloc(sizeof *fresh + bytes));
+char *arena_take_from_new_chunk(arena *memory, size_t bytes) {
+    size_t size = memory->held_bytes / GROWTH_DIVISOR;
+    size = size < SMALL_CHUNK_BYTES ? SMALL_CHUNK_BYTES : size;
+    bool stands_alone = bytes > size / 2;
+    size = stands_alone ? bytes : size;
+    chunk *fresh = checked(malloc(sizeof *fresh + size));
     fresh->previous = memory->chunks;
     memory->chunks = fresh;
-    ASAN_POISON_MEMORY_REGION(fresh->data, bytes);
+    memory->held_bytes += size;
+    ASAN_POISON_MEMORY_REGION(fresh->data, size);
+    if (!stands_alone) {
+        memory->free_space = fresh->data + bytes;
+        memory->free_bytes = size - bytes;
+    }
     return fresh->data;
 }
 
-static char *take(arena *memory, size_t bytes) {
-    if (bytes > memory->chunk_bytes / 2)
-        return add_chunk(memory, bytes);
-    if (bytes > memory->free_bytes) {
-        memory->free_bytes = memory->chunk_bytes;
-        memory->free_space = add_chunk(memory, memory->chunk_bytes);
-        if (memory->chunk_bytes < LARGEST_CHUNK_BYTES)
-            memory->chunk_bytes *= 2;
-    }
-    memory->free_bytes -= bytes;
-    memory->free_space += bytes;
-    return memory->free_space - bytes;
-}
-
-void *arena_allocate(arena *memory, size_t bytes) {
-    char *data = take(memory, (bytes + ALIGNMENT) / ALIGNMENT * ALIGNMENT);
-    ASAN_UNPOISON_MEMORY_REGION(data, bytes);
-    return memset(data, 0, bytes);
+void *arena_enlarge(arena *memory, const void *data, size_t kept, size_t bytes) {
+    void *larger = arena_reserve(memory, bytes);
+    return kept ? memcpy(larger, data, kept) : larger;
 }
 
 void *arena_copy(arena *memory, const void *data, size_t bytes) {
-    void *copy = arena_allocate(memory, bytes + 1);
-    return bytes ? memcpy(copy, data, bytes) : copy;
+    char *copy = arena_enlarge(memory, data, bytes, bytes + 1);
+    copy[bytes] = 0;
+    return copy;
 }
 
 char *arena_vformat(arena *memory, const char *format, va_list arguments) {
@@ -100,7 +85,7 @@ char *arena_vformat(arena *memory, const char *format, va_list arguments) {
     va_copy(again, arguments);
     size_t bytes = (size_t)vsnprintf(NULL, 0, format, again) + 1;
     va_end(again);
-    char *text = arena_allocate(memory, bytes);
+    char *text = arena_reserve(memory, bytes);
     vsnprintf(text, bytes, format, arguments);
     return text;
 }

@@ -14,11 +14,15 @@
         int count, capacity;                                                                       \
     }
 
+// Makes room for this many more items.
+#define VECTOR_RESERVE(memory, vector, more)                                                       \
+    ((vector)->items = vector_reserve(memory, (vector)->items, (vector)->count, more,              \
+                                      &(vector)->capacity, sizeof(__typeof__(*(vector)->items))))
+
 #define VECTOR_PUSH(memory, vector, ...)                                                           \
     do {                                                                                           \
         __typeof__(*(vector)->items) pushed = __VA_ARGS__;                                         \
-        (vector)->items = vector_grow(memory, (vector)->items, (vector)->count,                    \
-                                      &(vector)->capacity, sizeof(__typeof__(pushed)));            \
+        VECTOR_RESERVE(memory, vector, 1);                                                         \
         (vector)->items[(vector)->count++] = pushed;                                               \
     } while (0)
 
@@ -27,12 +31,12 @@
     for (__typeof__(*(vector).items) *item = (vector).items;                                       \
          item && item < (vector).items + (vector).count; item++)
 
-static inline void *vector_grow(arena *memory, void *items, int count, int *capacity, size_t size) {
-    if (count < *capacity)
+static inline void *vector_reserve(arena *memory, void *items, int count, int more, int *capacity,
+                                   size_t size) {
+    if (count + more <= *capacity)
         return items;
-    *capacity = count ? count * 2 : 2;
-    void *larger = arena_allocate(memory, (size_t)*capacity * size);
-    return count ? memcpy(larger, items, (size_t)count * size) : larger;
+    *capacity = count + (more > count ? more + 1 : count);
+    return arena_enlarge(memory, items, (size_t)count * size, (size_t)*capacity * size);
 }
 
 #endif

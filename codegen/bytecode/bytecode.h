@@ -22,6 +22,12 @@ typedef struct {
 bytecode_bytes bytecode_write(arena *memory, ir_function *const *functions, int count,
                               const bytecode_options *options);
 
+// The same in steps, so that each function can be freed once it is added. Their types must last.
+typedef struct bytecode_writer bytecode_writer;
+bytecode_writer *bytecode_begin(arena *memory, const bytecode_options *options);
+void bytecode_add(bytecode_writer *state, const ir_function *function);
+bytecode_bytes bytecode_finish(arena *memory, bytecode_writer *state);
+
 typedef struct {
     bytecode_functions functions;  // verified; they live in the context's arena
     bytecode_options options;      // those that write it again

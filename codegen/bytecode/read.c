@@ -126,17 +126,22 @@ static void get_module(cursor *in, bytecode_module *module) {
     get_functions(&sections[SECTION_FUNCTIONS], module);
 }
 
+// Leaves the module empty on a failure.
+static void try_module(reader *state, size_t size, bytecode_module *module) {
+    *module = (bytecode_module){0};
+    if (setjmp(state->on_failure))
+        *module = (bytecode_module){0};
+    else
+        get_module(&(cursor){state, state->start, state->start + size}, module);
+}
+
 static const char *read_module(ir_context *context, const void *data, size_t size,
                                bool allows_foreign, bytecode_module *module) {
     arena *scratch = arena_create(context->memory);
     reader *state = ARENA_NEW(scratch, reader);
     *state = (reader){context, scratch, data, allows_foreign,
                       .parameter_budget = PARAMETERS_PER_BYTE * size};
-    *module = (bytecode_module){0};
-    if (setjmp(state->on_failure))
-        *module = (bytecode_module){0};
-    else
-        get_module(&(cursor){state, state->start, state->start + size}, module);
+    try_module(state, size, module);
     const char *failure = state->failure;
     arena_destroy(scratch);
     return failure;

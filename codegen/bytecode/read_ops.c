@@ -92,7 +92,8 @@ static void get_region(cursor *in, ir_block *block, int depth) {
 // Reads all of an op but its regions, and gives their number. The layout stays off the stack while
 // regions nest.
 static __attribute__((noinline)) int get_head(cursor *in, ir_op *op) {
-    ir_layout layout = ir_layout_of(op->code);
+    ir_layout layout;
+    ir_layout_read(op->code, &layout);
     for (int left = counts_results(&layout) ? get_count(in) : layout.results.count; left; left--)
         ir_add_result(op, get_type(in));
     get_operands(in, op, &layout, get_attributes(in, op, &layout));

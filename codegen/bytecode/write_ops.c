@@ -9,7 +9,7 @@ void put_hints(writer *state, buffer *out, int architecture, const int *values) 
         count += values[key] != 0;
     put_varint(out, 1);
     put_varint(out, intern_string(state, architecture
-                                             ? arena_format(state->memory, "sm_%d", architecture)
+                                             ? arena_format(state->scratch, "sm_%d", architecture)
                                              : "default"));
     put_byte(out, ATTRIBUTE_DICTIONARY);
     put_varint(out, count);

@@ -3,13 +3,12 @@
 
 #include <assert.h>
 
-void put_byte(buffer *out, unsigned byte) {
-    VECTOR_PUSH(out->memory, &out->bytes, (uint8_t)byte);
-}
-
 void put_bytes(buffer *out, const void *data, size_t size) {
-    for (size_t i = 0; i < size; i++)
-        put_byte(out, ((const uint8_t *)data)[i]);
+    if (!size)
+        return;
+    VECTOR_RESERVE(out->memory, &out->bytes, (int)size);
+    memcpy(out->bytes.items + out->bytes.count, data, size);
+    out->bytes.count += (int)size;
 }
 
 void put_varint(buffer *out, uint64_t number) {

@@ -15,17 +15,26 @@ typedef struct {
     map indices; // an entry's bytes to one more than its index
 } output_table;
 
-typedef struct {
+typedef struct bytecode_writer {
     arena *memory;
-    const bytecode_options *options;
+    bytecode_options options;
+    buffer functions;
+    int function_count;
+    VECTOR(int) place_starts, places; // a list for each function with source lines
     output_table strings, types, constants, debug;
     map type_indices;
-    VECTOR(const ir_location *) locations; // of the function being written: its own, then its ops'
+
+    // The rest is for the function being written.
+    arena *scratch;
+    VECTOR(const ir_location *) locations; // its own, then its ops'
     int *numbers;                          // of its values, by id
     int next_number;
 } writer;
 
-void put_byte(buffer *out, unsigned byte);
+static inline void put_byte(buffer *out, unsigned byte) {
+    VECTOR_PUSH(out->memory, &out->bytes, (uint8_t)byte);
+}
+
 void put_bytes(buffer *out, const void *data, size_t size);
 void put_varint(buffer *out, uint64_t number);
 void put_signed(buffer *out, int64_t number);

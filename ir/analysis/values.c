@@ -39,82 +39,89 @@ static interval whole_range(scalar_type element) {
     return (interval){-largest - 1, largest};
 }
 
-static linear lost_form(void) {
-    linear form = linear_constant(0);
-    form.is_lost = true;
-    return form;
+static inline const knowledge *knowledge_of(ir_value *value);
+
+// Forms are large, so this file fills them in place. These functions give false for no form.
+static bool read_form(ir_value *value, linear *form) {
+    const knowledge *known = knowledge_of(value);
+    bool is_atom = known->count < 0;
+    form->is_lost = false;
+    form->constant = is_atom ? 0 : known->constant;
+    form->count = is_atom ? 1 : known->count;
+    if (is_atom)
+        form->terms[0] = (linear_term){value, shape_axes(&value->type->shape), 0, 1};
+    for (int i = 0; i < known->count; i++)
+        form->terms[i] = known->terms[i];
+    return true;
 }
 
-static linear scaled(ir_value *value, int64_t scale) {
-    linear form = linear_of(value), product = linear_constant(0);
-    linear_add(&product, &form, scale);
-    return product;
+static bool add_scaled(linear *sum, ir_value *value, int64_t scale) {
+    linear form;
+    read_form(value, &form);
+    linear_add(sum, &form, scale);
+    return !sum->is_lost;
 }
 
 // A division by a positive constant that divides every term.
-static linear exact_quotient(ir_value *value, int64_t divisor) {
-    linear form = linear_of(value);
-    form.is_lost |= divisor <= 0 || form.constant % divisor;
-    for (int i = 0; i < form.count && !form.is_lost; i++) {
-        form.is_lost = form.terms[i].coefficient % divisor;
-        form.terms[i].coefficient /= divisor;
+static bool exact_quotient(ir_value *value, int64_t divisor, linear *form) {
+    read_form(value, form);
+    if (divisor <= 0 || form->constant % divisor)
+        return false;
+    form->constant /= divisor;
+    for (int i = 0; i < form->count; i++) {
+        if (form->terms[i].coefficient % divisor)
+            return false;
+        form->terms[i].coefficient /= divisor;
     }
-    form.constant /= form.is_lost ? 1 : divisor;
-    return form;
+    return true;
 }
 
-static linear rearranged_form(const ir_op *op) {
+static bool reshaped_form(const ir_op *op, linear *form) {
     const ir_shape *from = &ir_operand(op, 0)->type->shape, *to = &ir_result(op)->type->shape;
     int8_t places[IR_MAX_RANK];
-    if (op->code == IR_RESHAPE && !ir_shape_match_axes(from, to, places))
-        return lost_form();
-    linear form = linear_of(ir_operand(op, 0));
-    if (op->code == IR_RESHAPE)
-        linear_place(&form, shape_axes(from), shape_axes(to));
-    return form;
+    if (!ir_shape_match_axes(from, to, places))
+        return false;
+    read_form(ir_operand(op, 0), form);
+    linear_place(form, shape_axes(from), shape_axes(to));
+    return true;
 }
 
-static linear pair_form(const ir_op *op) {
+static bool pair_form(const ir_op *op, linear *form) {
     ir_value *x = ir_operand(op, 0), *y = ir_operand(op, 1);
-    if (op->code == IR_ADDI || op->code == IR_SUBI) {
-        linear sum = linear_of(x), other = linear_of(y);
-        linear_add(&sum, &other, op->code == IR_ADDI ? 1 : -1);
-        return sum;
-    }
+    if (op->code == IR_ADDI || op->code == IR_SUBI)
+        return read_form(x, form) && add_scaled(form, y, op->code == IR_ADDI ? 1 : -1);
     int64_t constant;
     if (!ir_is_integer(y, &constant))
-        return lost_form();
+        return false;
     if (op->code == IR_MULI)
-        return scaled(x, constant);
+        return add_scaled(form, x, constant);
     if (op->code == IR_SHLI)
-        return constant >= 0 && constant < 62 ? scaled(x, INT64_C(1) << constant) : lost_form();
-    return op->attributes.is_signed || value_range(x).low >= 0 ? exact_quotient(x, constant)
-                                                               : lost_form();
+        return constant >= 0 && constant < 62 && add_scaled(form, x, INT64_C(1) << constant);
+    return (op->attributes.is_signed || value_range(x).low >= 0) &&
+           exact_quotient(x, constant, form);
 }
 
-// The result as if nothing wrapped.
-static linear unwrapped_form(const ir_op *op) {
-    linear form = linear_constant(0);
+// The result as if nothing wrapped. `form` starts as zero.
+static bool unwrapped_form(const ir_op *op, linear *form) {
     switch (op->code) {
-    case IR_CONSTANT: return ir_is_integer(ir_result(op), &form.constant) ? form : lost_form();
+    case IR_CONSTANT: return ir_is_integer(ir_result(op), &form->constant);
     case IR_IOTA:
-        linear_add_term(&form,
+        linear_add_term(form,
                         (linear_term){NULL, 1, (int32_t)ir_result(op)->type->shape.sizes[0], 1});
-        return form;
-    case IR_RESHAPE:
-    case IR_BROADCAST: return rearranged_form(op);
+        return true;
+    case IR_RESHAPE: return reshaped_form(op, form);
     case IR_EXTI:
-        if (!op->attributes.is_signed && value_range(ir_operand(op, 0)).low < 0)
-            return lost_form();
-        return linear_of(ir_operand(op, 0));
-    case IR_TRUNCI: return linear_of(ir_operand(op, 0));
-    case IR_NEGI: return scaled(ir_operand(op, 0), -1);
+        return (op->attributes.is_signed || value_range(ir_operand(op, 0)).low >= 0) &&
+               read_form(ir_operand(op, 0), form);
+    case IR_BROADCAST:
+    case IR_TRUNCI: return read_form(ir_operand(op, 0), form);
+    case IR_NEGI: return add_scaled(form, ir_operand(op, 0), -1);
     case IR_ADDI:
     case IR_SUBI:
     case IR_MULI:
     case IR_SHLI:
-    case IR_DIVI: return pair_form(op);
-    default: return lost_form();
+    case IR_DIVI: return pair_form(op, form);
+    default: return false;
     }
 }
 
@@ -271,11 +278,13 @@ static variation find_variation(const ir_value *value) {
 static knowledge *learn(ir_value *value, bool look_inside) {
     scalar_type element = value->type->element;
     bounds known = {whole_range(element), 1};
-    linear form = lost_form();
     bool is_number = element != SCALAR_I1 && !value->type->is_pointer;
-    if (look_inside && is_number && value->op)
-        form = unwrapped_form(value->op);
-    interval range = linear_range(&form);
+    linear form;
+    form.constant = form.count = 0;
+    form.is_lost = false;
+    if (!look_inside || !is_number || !value->op || !unwrapped_form(value->op, &form))
+        form.is_lost = true;
+    interval range = form.is_lost ? known.range : linear_range(&form);
     bool is_exact =
         !form.is_lost &&
         (!form.count ? range.low >= known.range.low && range.high <= known.range.high
@@ -291,36 +300,37 @@ static knowledge *learn(ir_value *value, bool look_inside) {
     }
     size_t term_bytes = is_exact ? form.count * sizeof(linear_term) : 0;
     knowledge *learned =
-        arena_allocate(value->block->function->memory, sizeof *learned + term_bytes);
+        arena_reserve(value->block->function->scratch, sizeof *learned + term_bytes);
     *learned = (knowledge){known.range, known.divisor, form.constant, is_exact ? form.count : -1,
                            look_inside ? find_variation(value) : VARIES_WITHIN_BLOCK};
-    memcpy(learned->terms, form.terms, term_bytes);
+    for (int i = 0; i < learned->count; i++)
+        learned->terms[i] = form.terms[i];
     return learned;
 }
 
-static const knowledge *knowledge_of(ir_value *value) {
+__attribute__((noinline)) static const knowledge *learn_and_keep(ir_value *value) {
     ir_function *function = value->block->function;
     if (!function->analysis)
-        function->analysis = ARENA_NEW(function->memory, struct facts);
+        function->analysis = ARENA_NEW(function->scratch, struct facts);
     struct facts *facts = function->analysis;
     while (facts->values.count <= value->id)
-        VECTOR_PUSH(function->memory, &facts->values, NULL);
-    if (!facts->values.items[value->id]) {
-        facts->depth++;
-        knowledge *learned = learn(value, facts->depth < DEEPEST_CHAIN);
-        facts->values.items[value->id] = learned;
-        facts->depth--;
-    }
-    return facts->values.items[value->id];
+        VECTOR_PUSH(function->scratch, &facts->values, NULL);
+    facts->depth++;
+    knowledge *learned = learn(value, facts->depth < DEEPEST_CHAIN);
+    facts->depth--;
+    return facts->values.items[value->id] = learned;
+}
+
+static inline const knowledge *knowledge_of(ir_value *value) {
+    const struct facts *facts = value->block->function->analysis;
+    const knowledge *known =
+        facts && value->id < facts->values.count ? facts->values.items[value->id] : NULL;
+    return known ? known : learn_and_keep(value);
 }
 
 linear linear_of(ir_value *value) {
-    const knowledge *known = knowledge_of(value);
-    if (known->count < 0)
-        return linear_atom(value);
-    linear form = linear_constant(known->constant);
-    form.count = known->count;
-    memcpy(form.terms, known->terms, form.count * sizeof *form.terms);
+    linear form;
+    read_form(value, &form);
     return form;
 }
 
