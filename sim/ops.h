@@ -19,7 +19,8 @@ sim_op_function sim_run_constant, sim_run_iota, sim_run_alias, sim_run_repack, s
 sim_op_function sim_run_lanewise, sim_run_reduce, sim_run_scan, sim_run_mma, sim_run_print;
 // promise.c
 sim_op_function sim_run_assert, sim_run_assume;
-// Faults where Tile IR does not define a lanewise op on these operands. A lone one is given twice.
+// arithmetic.c: faults where Tile IR does not define a lanewise op on these operands. A lone one is
+// given twice.
 void sim_check_arithmetic(sim_machine *machine, const ir_op *op, const sim_value *operands,
                           const sim_value *result);
 // pointer.c, view.c and order.c
