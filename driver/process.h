@@ -4,24 +4,8 @@
 
 #include <sys/types.h>
 
-#include "driver/files.h"
-#include "driver/status.h"
+#include "driver/workspace.h"
 #include "support/vector.h"
-
-// A private folder for the children's files. Interrupts are held from opening to closing.
-typedef struct {
-    arena *memory;
-    const char *folder;
-    int file_count;
-    bool verbose; // prints each command
-} workspace;
-
-driver_status workspace_open(arena *memory, bool verbose, workspace *space);
-// A new path in the folder.
-char *workspace_path(workspace *space, const char *suffix);
-driver_status workspace_write(const char *path, file_bytes contents);
-// Removes the folder with all in it. After an interrupt, this does not return.
-void workspace_close(workspace *space);
 
 typedef enum {
     PROCESS_UNFINISHED, // never started, or stopped for another's failure or an interrupt
