@@ -1,6 +1,7 @@
 // Signals are blocked rather than caught, so that clearing up is ordinary code.
 #include "driver/interrupts.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
 
@@ -8,7 +9,19 @@
 
 static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
 static sigset_t held, outer_mask;
+static pthread_t holder;
 static int depth;
+
+// A signal goes to any thread that has not blocked it, and the CUDA driver starts some.
+static void pass_to_holder(int number) {
+    pthread_kill(holder, number);
+}
+
+static void handle_held(void (*handler)(int)) {
+    for (int i = 0; i < COUNT_OF(interrupts); i++)
+        if (sigismember(&held, interrupts[i]))
+            signal(interrupts[i], handler);
+}
 
 void interrupts_hold(void) {
     if (depth++)
@@ -22,11 +35,15 @@ void interrupts_hold(void) {
     }
     sigaddset(&held, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &held, &outer_mask);
+    holder = pthread_self();
+    handle_held(pass_to_holder);
 }
 
 void interrupts_release(void) {
-    if (--depth == 0)
-        pthread_sigmask(SIG_SETMASK, &outer_mask, NULL);
+    if (--depth)
+        return;
+    handle_held(SIG_DFL);
+    pthread_sigmask(SIG_SETMASK, &outer_mask, NULL);
 }
 
 void interrupts_wait(void) {
