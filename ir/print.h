@@ -24,6 +24,7 @@ void ir_print_function(FILE *out, const ir_function *function, const ir_print_op
 // One op, without its regions or a line's end. It need not be valid.
 void ir_print_op(FILE *out, const ir_op *op);
 
+void ir_print_value(FILE *out, const ir_value *value);
 void ir_print_type(FILE *out, const ir_type *type);
 const char *ir_element_name(const ir_type *type);
 // One lane of a tile of this type.

@@ -3,19 +3,11 @@
 
 #include <ctype.h>
 
-#include "ir/kernel.h"
-#include "ir/layout.h"
-
 bool ir_is_permutation(const int8_t *order, int count) {
     unsigned seen = 0;
     for (int i = 0; i < count; i++)
         seen |= order[i] >= 0 && order[i] < count ? 1U << order[i] : 0;
     return __builtin_popcount(seen) == count;
-}
-
-static bool has_arithmetic(const ir_type *type) {
-    return !type->foreign && type->element >= SCALAR_F16 && type->element <= SCALAR_F64 &&
-           type->element != SCALAR_TF32;
 }
 
 static const char *verify_class(char letter, const ir_type *type) {
@@ -75,7 +67,7 @@ static const char *verify_attributes(const ir_op *op) {
     return NULL;
 }
 
-static const char *verify_one_shape(const ir_op *op) {
+const char *ir_verify_one_shape(const ir_op *op) {
     const ir_values *lists[] = {&op->operands, &op->results};
     const ir_shape *shape = NULL;
     for (int i = 0; i < COUNT_OF(lists); i++) {
@@ -87,14 +79,6 @@ static const char *verify_one_shape(const ir_op *op) {
         }
     }
     return NULL;
-}
-
-static const ir_type *operand_type(const ir_op *op, int index) {
-    return ir_operand(op, index)->type;
-}
-
-static bool same_element(const ir_type *a, const ir_type *b) {
-    return a->element == b->element && a->foreign == b->foreign;
 }
 
 static bool same_lanes(const ir_type *a, const ir_type *b) {
@@ -230,86 +214,6 @@ static const char *verify_assumption(const ir_op *op) {
     return NULL;
 }
 
-static const char *verify_atomic(const ir_op *op, const ir_type *type) {
-    ir_atomic atomic = op->code == IR_ATOMIC_CAS ? IR_ATOMIC_EXCHANGE : op->attributes.atomic;
-    const char *rule = "this atomic does not take that type";
-    if (atomic == IR_ATOMIC_ADD_FLOAT)
-        return has_arithmetic(type) ? NULL : rule;
-    IR_DEMAND(ir_encoded_bits(type) >= 32, rule);
-    return atomic == IR_ATOMIC_EXCHANGE || !scalar_is_float(type->element) ? NULL : rule;
-}
-
-static const char *verify_pointer_access(const ir_op *op) {
-    const ir_type *tile = op->code == IR_LOAD_PTR ? ir_result(op)->type : operand_type(op, 1);
-    IR_DEMAND(same_element(operand_type(op, 0), tile), "the pointers are to another type");
-    if (ir_has_trait(op, IR_READS) && ir_has_trait(op, IR_WRITES))
-        IR_CHECK(verify_atomic(op, tile));
-    IR_DEMAND(op->code != IR_LOAD_PTR || ir_operand(op, 1) || !ir_operand(op, 2),
-              "padding needs a mask");
-    return verify_one_shape(op);
-}
-
-static const ir_type *find_type(const ir_layout *layout, char letter) {
-    for (int i = 0; i < layout->operands.count; i++)
-        if (layout->operands.items[i].letter == letter)
-            return layout->operands.items[i].values[0]->type;
-    return layout->results.items[0].values[0]->type;
-}
-
-static const char *verify_view_access(const ir_op *op, const ir_layout *layout) {
-    const ir_type *view = find_type(layout, 'W'), *tile = find_type(layout, 'N'), *scalar = NULL;
-    const ir_group *indices = ir_layout_indices(layout);
-    IR_DEMAND(same_element(view->tensor, tile) && ir_shape_equal(&view->shape, &tile->shape),
-              "the tile is not of the view's type");
-    IR_DEMAND(indices->count == view->shape.rank, "it needs an index for each axis");
-    IR_DEMAND(!(op->attributes.in_bounds >> indices->count), "an in-bounds mark has no index");
-    for (int axis = 0; axis < indices->count; axis++) {
-        const ir_type *index = indices->values[axis]->type;
-        if (view->kind == IR_TYPE_GATHER_VIEW && axis == view->sparse_axis) {
-            IR_DEMAND(index->shape.rank == 1 && index->shape.sizes[0] == view->shape.sizes[axis],
-                      "the sparse axis needs a 1D index of its length");
-            continue;
-        }
-        IR_DEMAND(!index->shape.rank && (!scalar || scalar == index),
-                  "the indices must be scalars of one type");
-        scalar = index;
-    }
-    IR_DEMAND(ir_op_table[op->code].since < 5 || view->tensor->reach == IR_REACH_MULTICAST,
-              "it needs a multicast view");
-    return op->code == IR_ATOMIC_REDUCE_VIEW ? verify_atomic(op, tile) : NULL;
-}
-
-static const char *verify_tensor_view(const ir_op *op, const ir_layout *layout) {
-    const ir_type *pointer = operand_type(op, 0), *view = ir_result(op)->type;
-    int rank = view->shape.rank, strides = layout->operands.items[2].count;
-    IR_DEMAND(!pointer->shape.rank, "the base must be one pointer");
-    if (op->code == IR_TENSOR) {
-        IR_DEMAND(op->attributes.tensor && op->attributes.tensor->rank == strides &&
-                      op->operands.count == 1 + 2 * strides,
-                  "it needs an extent and a stride for each axis");
-        return NULL;
-    }
-    IR_DEMAND(same_element(pointer, view), "the pointer is to another type");
-    IR_DEMAND(strides == ir_dynamic_count(view->strides, rank),
-              "it needs an operand for each dynamic size and stride");
-    return NULL;
-}
-
-static const char *verify_high_level_access(const ir_op *op, const ir_layout *layout) {
-    IR_DEMAND(ir_defined_by(ir_operand(op, IR_ACCESS_TENSOR), IR_TENSOR),
-              "it needs a ctile.tensor");
-    const ir_argument *tensor = ir_accessed_argument(op);
-    const ir_group *coordinates = ir_layout_indices(layout);
-    IR_DEMAND(coordinates->count == tensor->rank &&
-                  coordinates->values[0]->type->element == SCALAR_I64,
-              "it needs an i64 coordinate for each axis");
-    const ir_value *lanes = op->results.count ? ir_result(op) : ir_operand(op, IR_ACCESS_VALUE);
-    IR_DEMAND(lanes->type->element ==
-                  (tensor->packed_bits ? SCALAR_I8 : ir_storage_element(tensor)),
-              "the lanes are not of the tensor's type");
-    return verify_one_shape(op);
-}
-
 static const char *verify_print(const ir_op *op, const ir_layout *layout) {
     int conversions = 0;
     for (const char *at = op->attributes.text; (at = strchr(at, '%')); at += 2) {
@@ -344,37 +248,7 @@ static const char *verify_own_rules(const ir_op *op, const ir_layout *layout) {
     case IR_REDUCE:
     case IR_SCAN: return verify_aggregate(op);
     case IR_ASSUME: return verify_assumption(op);
-    case IR_LOAD_PTR:
-    case IR_STORE_PTR:
-    case IR_ATOMIC_CAS:
-    case IR_ATOMIC_RMW: return verify_pointer_access(op);
-    case IR_LOAD_VIEW:
-    case IR_STORE_VIEW:
-    case IR_ATOMIC_REDUCE_VIEW:
-    case IR_MULTIMEM_LOAD:
-    case IR_MULTIMEM_REDUCE:
-    case IR_MULTIMEM_STORE: return verify_view_access(op, layout);
-    case IR_TENSOR:
-    case IR_MAKE_TENSOR_VIEW: return verify_tensor_view(op, layout);
-    case IR_READ:
-    case IR_WRITE:
-    case IR_UPDATE: return verify_high_level_access(op, layout);
     case IR_PRINT: return verify_print(op, layout);
-    case IR_MAKE_PARTITION_VIEW:
-    case IR_MAKE_STRIDED_VIEW:
-    case IR_MAKE_GATHER_VIEW:
-        IR_DEMAND(ir_result(op)->type->tensor == operand_type(op, 0) &&
-                      ir_result(op)->type->kind ==
-                          (op->code == IR_MAKE_PARTITION_VIEW ? IR_TYPE_PARTITION_VIEW
-                           : op->code == IR_MAKE_STRIDED_VIEW ? IR_TYPE_STRIDED_VIEW
-                                                              : IR_TYPE_GATHER_VIEW),
-                  "the result must be that kind of view of the operand");
-        return NULL;
-    case IR_GET_INDEX_SPACE_SHAPE:
-    case IR_GET_TENSOR_SHAPE:
-        return op->results.count == operand_type(op, 0)->shape.rank
-                   ? NULL
-                   : "it gives a result for each axis";
     case IR_GET_TILE_BLOCK_ID:
     case IR_GET_NUM_TILE_BLOCKS:
         return ir_result(op)->type->element == SCALAR_I32 ? NULL : "it gives i32";
@@ -392,7 +266,7 @@ static const char *verify_own_rules(const ir_op *op, const ir_layout *layout) {
                       op->attributes.alignment > 0,
                   "it gives one pointer, and needs a size and an alignment");
         return NULL;
-    default: return NULL;
+    default: return ir_verify_memory_op(op, layout);
     }
 }
 
@@ -404,6 +278,6 @@ const char *ir_verify_op(const ir_op *op) {
     IR_CHECK(verify_groups(&layout.results, tied));
     IR_CHECK(verify_attributes(op));
     if (ir_has_trait(op, IR_LANEWISE))
-        IR_CHECK(verify_one_shape(op));
+        IR_CHECK(ir_verify_one_shape(op));
     return verify_own_rules(op, &layout);
 }

@@ -136,7 +136,6 @@ static bool check_export_name(const ast_node *node, diagnostics *report) {
         diagnostics_error(report, node->span,
                           "an export cannot be called '%s', which the GPU's assembler reserves",
                           name);
-
     else
         return true;
     return false;

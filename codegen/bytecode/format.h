@@ -9,9 +9,8 @@
 //             attributes], size, op...
 //   op        opcode, [result count], type..., [flags], attributes, operands, [count, region...]
 //   region    block count (0 or 1), argument count, type..., op count, op...
-//   debug     count, padding, u32 start of each place list, count, padding, u64 places (a
-//   function's
-//             own, then one an op; from 1, with 0 for none), table
+//   debug     count, padding, u32 start of each place list, count, padding, u64 places
+//             (a function's own, then one an op; from 1, with 0 for none), table
 //
 // An op's results are counted if anything of it is variadic. Its flags have a bit for each flag or
 // optional attribute, then for each optional operand. An operand is a number that values take in
