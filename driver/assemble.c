@@ -4,21 +4,37 @@
 
 typedef VECTOR(tileiras_job) job_list;
 
-static job_list group_functions(pipeline *self, pipeline_assembly kind) {
-    job_list jobs = {0};
-    for (int i = 0; i < self->options.architecture_count; i++) {
-        int architecture = self->options.architectures[i], first_job = jobs.count;
-        VECTOR_EACH (code, self->code) {
-            if ((*code)->architecture != architecture)
-                continue;
-            if (kind != PIPELINE_CUBIN_PER_TARGET || jobs.count == first_job)
-                VECTOR_PUSH(self->memory, &jobs,
-                            (tileiras_job){.architecture = architecture,
-                                           .wants_remarks = kind == PIPELINE_WITH_REMARKS});
-            VECTOR_PUSH(self->memory, &jobs.items[jobs.count - 1].functions, (*code)->launch->code);
+// Starting tileiras takes as long as compiling a small function, so an export's small ones share a
+// cubin. The groups depend on no other export, so that an edit rebuilds only its own. A build of
+// few functions keeps them apart, to use more cores.
+enum { FEW_FUNCTIONS = 16, MOST_SHARED_COST = 1 << 17 };
+
+static bool shares_cubin(const pipeline *self, pipeline_assembly kind, const pipeline_code *code,
+                         const pipeline_code *previous, int64_t joint_cost) {
+    if (kind != PIPELINE_CUBIN_PER_FUNCTION)
+        return kind == PIPELINE_CUBIN_PER_TARGET;
+    return self->code.count > FEW_FUNCTIONS && code->kernel == previous->kernel &&
+           joint_cost <= MOST_SHARED_COST;
+}
+
+static void add_jobs(pipeline *self, pipeline_assembly kind, int architecture, job_list *jobs) {
+    const pipeline_code *previous = NULL;
+    int64_t job_cost = 0;
+    VECTOR_EACH (code, self->code) {
+        if ((*code)->architecture != architecture)
+            continue;
+        ir_function *function = (*code)->launch->code;
+        int64_t cost = tileiras_estimate_cost(function);
+        if (!previous || !shares_cubin(self, kind, *code, previous, job_cost + cost)) {
+            VECTOR_PUSH(self->memory, jobs,
+                        (tileiras_job){.architecture = architecture,
+                                       .wants_remarks = kind == PIPELINE_WITH_REMARKS});
+            job_cost = 0;
         }
+        VECTOR_PUSH(self->memory, &jobs->items[jobs->count - 1].functions, function);
+        job_cost += cost;
+        previous = *code;
     }
-    return jobs;
 }
 
 static void adopt(pipeline *self, const tileiras_job *job) {
@@ -31,13 +47,17 @@ static void adopt(pipeline *self, const tileiras_job *job) {
     }
 }
 
+// In bytes a thread. More registers cannot make up for more, and would take tileiras far longer.
+enum { MOST_CURABLE_SPILL = 4096 };
+
 // True if any function's was lowered.
 static bool lower_occupancies(pipeline *self, const tileiras_job *job) {
     bool lowered = false;
     VECTOR_EACH (function, job->functions) {
         pipeline_code *code = pipeline_find_code(self, *function);
         int *occupancy = &(*function)->hints.occupancy;
-        if (!code->is_settled && code->resources.spilled_bytes && *occupancy &&
+        uint32_t spilled = code->resources.spilled_bytes;
+        if (!code->is_settled && spilled && spilled <= MOST_CURABLE_SPILL && *occupancy &&
             !code->kernel->hints.occupancy) {
             code->spilled_occupancy = *occupancy;
             *occupancy /= 2;
@@ -71,7 +91,9 @@ static void keep_better(pipeline *self, const tileiras_job *retry) {
 driver_status pipeline_assemble(pipeline *self, pipeline_assembly kind) {
     if (self->options.simulator_only)
         return DRIVER_OK;
-    job_list jobs = group_functions(self, kind), retries = {0};
+    job_list jobs = {0}, retries = {0};
+    for (int i = 0; i < self->options.architecture_count; i++)
+        add_jobs(self, kind, self->options.architectures[i], &jobs);
     DRIVER_TRY(tileiras_run(self->memory, &self->options.tileiras, jobs.items, jobs.count));
     VECTOR_EACH (job, jobs) {
         adopt(self, job);

@@ -78,7 +78,7 @@ driver_status pipeline_plan(pipeline *self, const sema_export *source);
 void pipeline_forget(pipeline *self);
 
 typedef enum {
-    PIPELINE_CUBIN_PER_FUNCTION,
+    PIPELINE_CUBIN_PER_FUNCTION, // but for small functions, in a large build
     PIPELINE_CUBIN_PER_TARGET,
     PIPELINE_WITH_REMARKS, // a cubin per function
 } pipeline_assembly;

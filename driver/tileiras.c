@@ -1,13 +1,14 @@
 // Runs tileiras on the jobs that the cache lacks, and finds the cause when it fails.
 #include "driver/tileiras.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "driver/cubin.h"
 #include "driver/interrupts.h"
 #include "driver/toolchain.h"
 
-enum { FUNCTIONS_PER_TIME_LIMIT = 8, MOST_OUTPUT_SHOWN = 2000 };
+enum { FUNCTIONS_PER_TIME_LIMIT = 8, MOST_OUTPUT_SHOWN = 2000, ALARMING_COST = 1 << 21 };
 #define VERSION_CHARACTERS "0123456789."
 
 typedef struct {
@@ -27,13 +28,15 @@ typedef struct {
     process run;
 } task;
 
-// The code that tileiras makes, and so its time, grows with the lanes of each op.
-static int64_t estimate_cost(const ir_function *function) {
+static int64_t lanes_made(const ir_op *op) {
+    bool makes_tile = op->results.count && ir_result(op)->type->kind == IR_TYPE_TILE;
+    return makes_tile ? ir_shape_lanes(&ir_result(op)->type->shape) : 0;
+}
+
+int64_t tileiras_estimate_cost(const ir_function *function) {
     int64_t cost = 0;
-    IR_EACH_NESTED_OP (op, &function->body) {
-        bool makes_tile = op->results.count && ir_result(op)->type->kind == IR_TYPE_TILE;
-        cost += 128 + (makes_tile ? ir_shape_lanes(&ir_result(op)->type->shape) : 0);
-    }
+    IR_EACH_NESTED_OP (op, &function->body)
+        cost += 128 + lanes_made(op);
     return cost;
 }
 
@@ -49,7 +52,7 @@ static task make_task(assembler *self, tileiras_job *job) {
     VECTOR_EACH (flag, made.flags)
         made.key = cache_extend_key(made.key, *flag, strlen(*flag));
     VECTOR_EACH (function, job->functions)
-        made.cost += estimate_cost(*function);
+        made.cost += tileiras_estimate_cost(*function);
     return made;
 }
 
@@ -226,6 +229,27 @@ static driver_status diagnose(assembler *self, const task *failed) {
     return DRIVER_BAD_TOOLCHAIN;
 }
 
+// So that the wait is not taken for a hang.
+static void announce_long_wait(const task *tasks, int count) {
+    const ir_function *largest = NULL;
+    int64_t most = ALARMING_COST, lanes = 0, op_count = 0;
+    for (int i = 0; i < count; i++)
+        VECTOR_EACH (function, tasks[i].job->functions) {
+            int64_t cost = tileiras_estimate_cost(*function);
+            largest = cost > most ? *function : largest;
+            most = cost > most ? cost : most;
+        }
+    if (!largest)
+        return;
+    IR_EACH_NESTED_OP (op, &largest->body) {
+        lanes = lanes_made(op) > lanes ? lanes_made(op) : lanes;
+        op_count++;
+    }
+    driver_note("'%s' has %" PRId64 " operations on tiles of up to %" PRId64 " elements, so "
+                "tileiras may take minutes; smaller tiles or less unrolling would be quicker",
+                largest->name, op_count, lanes);
+}
+
 static int longest_first(const void *left, const void *right) {
     const task *a = left, *b = right;
     if (a->cost != b->cost)
@@ -250,6 +274,7 @@ driver_status tileiras_run(arena *memory, const tileiras_options *options, tilei
     if (!tasks.count)
         return DRIVER_OK;
     qsort(tasks.items, (size_t)tasks.count, sizeof(task), longest_first);
+    announce_long_wait(tasks.items, tasks.count);
 
     DRIVER_TRY(workspace_open(memory, options->verbose, &self.space));
     const task *failed = NULL;

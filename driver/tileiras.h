@@ -24,6 +24,9 @@ typedef struct {
     file_bytes remarks; // tileiras's YAML
 } tileiras_job;
 
+// The code that tileiras makes, and so its time, grows with the lanes of each op.
+int64_t tileiras_estimate_cost(const ir_function *function);
+
 // On a failure, says whose fault it is, and keeps a reproducer.
 driver_status tileiras_run(arena *memory, const tileiras_options *options, tileiras_job *jobs,
                            int count);
