@@ -99,7 +99,8 @@ static ctile_step arithmetic_step(host_program *program, const ir_op *op) {
         a = host_program_constant(program, 0);
     }
     bool is_unsigned_division = op->code == IR_DIVI && !is_signed;
-    bool is_checked = program->is_checked && !scalar_is_float(type) && !is_unsigned_division;
+    bool is_checked = program->is_checked && !scalar_is_float(type) && !is_unsigned_division &&
+                      !op->attributes.may_wrap;
     return (ctile_step){.code = quick_code(operation, type, is_signed),
                         .type = type,
                         .flags = (is_signed ? CTILE_STEP_SIGNED : 0) |

@@ -1,4 +1,6 @@
 // Prints a stub's header: each export's signature, constants and two launch functions.
+#include <inttypes.h>
+
 #include "codegen/stub_text.h"
 #include "runtime/types.h"
 #include "support/map.h"
@@ -72,6 +74,8 @@ static void print_constants(FILE *out, const stub_export *export, arena *memory,
         fprintf(out, "#define %s ", name);
         if (constant->is_float)
             print_real(out, constant->real);
+        else if (constant->is_unsigned && constant->integer < 0)
+            fprintf(out, "%" PRIu64 "U", (uint64_t)constant->integer);
         else
             stub_print_integer(out, constant->integer);
         fputc('\n', out);

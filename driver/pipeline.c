@@ -90,21 +90,18 @@ static void after_pass(void *user, const char *pass, const ir_function *function
         verify(self, pass, function);
 }
 
-static void **symbol_slot(pipeline *self, int architecture, const char *name) {
-    const char *key = arena_format(self->planned, "%d %s", architecture, name);
-    return map_slot(self->planned, &self->symbols, key, strlen(key));
-}
-
-// Alternatives share their functions' names, so all but one get a number.
+// Alternatives share their functions' names, so all but one get a number. No other name ends in
+// "__" and a number.
 static void claim_symbol(pipeline *self, const pipeline_code *code) {
     ir_function *function = code->launch->code;
-    const char *name = function->name;
-    for (int number = 2; *symbol_slot(self, code->architecture, name); number++)
-        name = arena_format(self->planned, "%s__%d", function->name, number);
-    *symbol_slot(self, code->architecture, name) = function;
-    function->name = name;
+    const char *key = arena_format(self->planned, "%d %s", code->architecture, function->name);
+    void **uses = map_slot(self->planned, &self->symbols, key, strlen(key));
+    intptr_t number = (intptr_t)*uses + 1;
+    *uses = (void *)number;
+    if (number > 1)
+        function->name = arena_format(self->planned, "%s__%d", function->name, (int)number);
     if (code->launch->checked)
-        code->launch->checked->name = name;
+        code->launch->checked->name = function->name;
 }
 
 static void add_code(pipeline *self, const pipeline_code *added) {

@@ -61,7 +61,9 @@ static void grow_pure_ops(ir_function *function) {
     ir_op **old = function->pure_ops.slots;
     int count = function->pure_ops.capacity;
     function->pure_ops.capacity = count ? count * 4 : FIRST_PURE_OP_SLOTS;
-    function->pure_ops.slots = ARENA_ARRAY(function->scratch, ir_op *, function->pure_ops.capacity);
+    size_t bytes = function->pure_ops.capacity * sizeof *old;
+    function->pure_ops.slots =
+        old && !count ? memset(old, 0, bytes) : arena_allocate(function->scratch, bytes);
     for (int i = 0; i < count; i++)
         if (old[i])
             *find_equal(function, old[i], ir_result(old[i])->type) = old[i];
@@ -168,8 +170,8 @@ static void broadcast_together(ir_builder *builder, ir_value **values, int count
         values[i] = ir_broadcast(builder, values[i], &shape);
 }
 
-ir_value *ir_apply(ir_builder *builder, scalar_op operation, bool is_signed, ir_value *x,
-                   ir_value *y) {
+static ir_value *apply(ir_builder *builder, scalar_op operation, bool is_signed, bool may_wrap,
+                       ir_value *x, ir_value *y) {
     assert(!y || x->type->element == y->type->element);
     ir_value *operands[] = {x, y};
     int count = y ? 2 : 1;
@@ -177,10 +179,21 @@ ir_value *ir_apply(ir_builder *builder, scalar_op operation, bool is_signed, ir_
         broadcast_together(builder, operands, count);
     ir_opcode code = opcode_for(operation, scalar_is_float(x->type->element));
     ir_attributes attributes = attributes_for(code, operation, is_signed);
+    attributes.may_wrap = may_wrap && (code == IR_ADDI || code == IR_SUBI || code == IR_MULI ||
+                                       code == IR_NEGI || code == IR_SHLI);
     const ir_type *type = operands[0]->type;
     if (scalar_is_comparison(operation))
         type = tile_of(builder, SCALAR_I1, &type->shape);
     return ir_build(builder, code, type, operands, count, &attributes);
+}
+
+ir_value *ir_apply(ir_builder *builder, scalar_op operation, bool is_signed, ir_value *x,
+                   ir_value *y) {
+    return apply(builder, operation, is_signed, false, x, y);
+}
+
+ir_value *ir_apply_wrapping(ir_builder *builder, scalar_op operation, ir_value *x, ir_value *y) {
+    return apply(builder, operation, false, true, x, y);
 }
 
 ir_value *ir_binary(ir_builder *builder, scalar_op operation, ir_value *x, ir_value *y) {

@@ -32,6 +32,8 @@ ir_value *ir_lanes(ir_builder *builder, scalar_type element, int rank, int axis,
 // type and broadcast together; `y` is NULL for one operand.
 ir_value *ir_apply(ir_builder *builder, scalar_op operation, bool is_signed, ir_value *x,
                    ir_value *y);
+// ir_apply on the source's unsigned operands, whose overflow the host allows in a header.
+ir_value *ir_apply_wrapping(ir_builder *builder, scalar_op operation, ir_value *x, ir_value *y);
 // ir_apply on signed or float operands; ir_binary_with takes an integer constant for `y`.
 ir_value *ir_binary(ir_builder *builder, scalar_op operation, ir_value *x, ir_value *y);
 ir_value *ir_binary_with(ir_builder *builder, scalar_op operation, ir_value *x, int64_t y);

@@ -3,7 +3,7 @@
 
 #include <assert.h>
 
-_Static_assert(sizeof(ir_attributes) == offsetof(ir_attributes, unused) + 2,
+_Static_assert(sizeof(ir_attributes) == offsetof(ir_attributes, unused) + 1,
                "ir_attributes must have no padding");
 
 ir_function *ir_function_create(ir_context *context, const char *name) {
@@ -24,7 +24,7 @@ void ir_function_destroy(ir_function *function) {
 void ir_function_shrink(ir_function *function) {
     arena_destroy(function->scratch);
     function->scratch = arena_create(function->memory);
-    function->pure_ops.count = function->pure_ops.capacity = 0;
+    memset(&function->pure_ops, 0, sizeof function->pure_ops);
     function->analysis = NULL;
 }
 

@@ -132,7 +132,8 @@ typedef struct {
     };
     bool implicit_pad; // ctile.read: the source gave no .pad
     bool indexed;      // ctile.write: through an index tile, so that stores may meet
-    uint8_t unused[2];
+    bool may_wrap;     // the source's arithmetic is unsigned, so a header may overflow
+    uint8_t unused[1];
 } ir_attributes;
 
 typedef struct ir_location {
@@ -193,7 +194,7 @@ struct ir_function {
     int value_count, op_count;
     arena *scratch; // holds the two below, and whatever else only helps to build the function
     struct {
-        ir_op **slots;
+        ir_op **slots; // kept when the capacity is zeroed to empty it
         int count, capacity;
     } pure_ops;             // the builder's, to merge equal ops
     struct facts *analysis; // the index analysis's cache

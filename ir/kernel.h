@@ -35,8 +35,8 @@
 // The value of a compile-time parameter.
 typedef struct {
     const char *name;
-    bool is_float;
-    int64_t integer; // a bool is 0 or 1
+    bool is_float, is_unsigned;
+    int64_t integer; // a bool is 0 or 1, and a u64 is held as its bits
     double real;
 } ir_named_number;
 

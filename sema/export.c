@@ -30,7 +30,9 @@ static bool number_of(const ast_node *generic, const sema_variable *given,
     sema_value value = given->value;
     if (value.kind != SEMA_NUMBER || given->is_tuned)
         return false;
-    *number = (ir_named_number){.name = generic->name, .is_float = sema_is_float(value.element)};
+    *number = (ir_named_number){.name = generic->name,
+                                .is_float = sema_is_float(value.element),
+                                .is_unsigned = value.element->is_unsigned};
     if (number->is_float)
         number->real = sema_real_value(value);
     else
@@ -50,7 +52,9 @@ static void update_numbers(sema_state *sema, const ast_node *kernel, const sema_
         bool is_shared = sema->alternative == 0;
         VECTOR_EACH (other, earlier)
             is_shared |= ast_is_named(generic, other->name) && other->is_float == number.is_float &&
-                         other->integer == number.integer && other->real == number.real;
+                         other->integer == number.integer &&
+                         (number.integer >= 0 || other->is_unsigned == number.is_unsigned) &&
+                         other->real == number.real;
         if (is_shared)
             VECTOR_PUSH(sema->unit->context->memory, &export->numbers, number);
     }

@@ -111,8 +111,8 @@ bool sema_unify(sema_state *sema, sema_value *left, sema_value *right, scalar_op
 sema_value sema_apply(sema_state *sema, scalar_op operation, sema_value left,
                       const sema_value *right, source_span span) {
     bool compares = scalar_is_comparison(operation);
-    ir_value *ir = ir_apply(&sema->builder, operation, !left.element->is_unsigned, left.ir,
-                            right ? right->ir : NULL);
+    ir_value *ir = (left.element->is_unsigned ? ir_apply_wrapping : ir_binary)(
+        &sema->builder, operation, left.ir, right ? right->ir : NULL);
     sema_value result = sema_number_of(compares ? &sema_bool : left.element, ir, span);
     result.is_constant = left.is_constant && (!right || right->is_constant);
     result.is_literal = !compares && left.is_literal && (!right || right->is_literal);
