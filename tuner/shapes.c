@@ -1,6 +1,8 @@
 // Expands lists of extents, such as N=64@..100,512@101.., into shapes.
 #include "tuner/shapes.h"
 
+#include "runner/elements.h"
+
 // The named extent that a NAME=VALUE word gives, or -1.
 static int extent_given(const ir_signature *signature, const char *word) {
     size_t length = strcspn(word, "=");
@@ -27,10 +29,12 @@ static driver_status add_extent(arena *memory, tuner_shape *shape, const char *n
     PROCESS_ADD(memory, &shape->words, arena_format(memory, "%s=%s", name, number));
     if (!bounds)
         return DRIVER_OK;
-    tuning_range measured, *range = &shape->ranges[extent];
+    uint64_t measured;
+    tuning_range *range = &shape->ranges[extent];
     range->extent = name;
-    if (!tuning_parse_range(number, &measured) || !tuning_parse_range(bounds, range) ||
-        measured.low < range->low || measured.high > range->high)
+    if (!element_parse_integer(number, 63, false, &measured) ||
+        !tuning_parse_range(bounds, range) || (int64_t)measured < range->low ||
+        (int64_t)measured > range->high)
         return driver_fail(DRIVER_BAD_USAGE,
                            "%s=%s is not a number within a range, as in %s=64@1..100", name, value,
                            name);

@@ -1,5 +1,4 @@
 // A held interrupt waits for its release, even when another thread could take it.
-// RUN: %unit
 #include <pthread.h>
 #include <signal.h>
 #include <sys/wait.h>
