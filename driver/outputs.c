@@ -78,7 +78,7 @@ driver_status outputs_check(arena *memory, const output_file *files, int count,
     return DRIVER_OK;
 }
 
-static driver_status prepare(arena *memory, replacement *next) {
+static driver_status prepare(arena *memory, replacement *next, bool may_be_undone) {
     const char *resolved = path_resolve(memory, next->file->path);
     next->existed = resolved;
     next->place = resolved ? resolved : next->file->path;
@@ -86,7 +86,7 @@ static driver_status prepare(arena *memory, replacement *next) {
     if (!next->fresh)
         return cannot_write(next->file->path);
     const char *old = arena_format(memory, "%s.old", next->fresh);
-    next->old = link(next->place, old) == 0 ? old : NULL;
+    next->old = may_be_undone && link(next->place, old) == 0 ? old : NULL;
     return DRIVER_OK;
 }
 
@@ -99,7 +99,7 @@ static void undo(const replacement *done) {
 
 static driver_status replace_all(arena *memory, replacement *files, int count) {
     for (int i = 0; i < count; i++)
-        DRIVER_TRY(prepare(memory, &files[i]));
+        DRIVER_TRY(prepare(memory, &files[i], i < count - 1));
     for (int i = 0; i < count; i++) {
         if (rename(files[i].fresh, files[i].place)) {
             driver_status status = cannot_write(files[i].file->path);

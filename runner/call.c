@@ -7,10 +7,10 @@
 #include "runtime/device.h"
 #include "runtime/types.h"
 
-driver_status runner_allocate(const runner_tensor *tensor, npy_array *array) {
+driver_status runner_allocate(const char *name, npy_array *array) {
     array->data = calloc(npy_bytes(array) + 1, 1);
     if (!array->data)
-        return driver_fail(DRIVER_BAD_TOOLCHAIN, "out of memory for '%s'", tensor->parameter->name);
+        return driver_fail(DRIVER_BAD_TOOLCHAIN, "out of memory for '%s'", name);
     return DRIVER_OK;
 }
 
@@ -55,7 +55,7 @@ static driver_status download_tensor(runner_tensor *tensor) {
     npy_array *result = &tensor->result;
     if (!result->data) {
         *result = tensor->start;
-        DRIVER_TRY(runner_allocate(tensor, result));
+        DRIVER_TRY(runner_allocate(tensor->parameter->name, result));
     }
     return runner_check(ctile_download(result->data, tensor->device.data, npy_bytes(result)));
 }

@@ -41,7 +41,7 @@ driver_status runner_download(runner_call *call);
 // Frees the tensors, and unloads the kernel.
 void runner_release(runner_call *call);
 
-// Gives zeroed data to an array that is to hold the tensor.
-driver_status runner_allocate(const runner_tensor *tensor, npy_array *array);
+// Gives zeroed data to an array that is to hold the tensor of that name.
+driver_status runner_allocate(const char *name, npy_array *array);
 
 #endif

@@ -49,7 +49,7 @@ driver_status fill_from_file(arena *memory, runner_tensor *tensor) {
     to.type = tensor->parameter->type;
     if (from.type == to.type && to.type != CTILE_TYPE_BOOL)
         return DRIVER_OK;
-    DRIVER_TRY(runner_allocate(tensor, &to));
+    DRIVER_TRY(runner_allocate(tensor->parameter->name, &to));
     for (int64_t i = 0; i < to.count; i++)
         element_set(to.type, to.data, i,
                     element_convert(from.type, to.type, element_get(from.type, from.data, i)));
@@ -131,7 +131,7 @@ driver_status fill_from_rule(runner_tensor *tensor, uint64_t seed) {
     rule self;
     npy_array *array = &tensor->start;
     DRIVER_TRY(parse_rule(tensor, seed, &self));
-    DRIVER_TRY(runner_allocate(tensor, array));
+    DRIVER_TRY(runner_allocate(tensor->parameter->name, array));
     if (self.is_packed && array->count)
         fill_fields(tensor, &self);
     for (int64_t i = 0; !self.is_packed && i < array->count; i++)

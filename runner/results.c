@@ -31,7 +31,7 @@ static file_bytes encode(arena *memory, const npy_array *array) {
     npy_write_header(file_buffer_open(&buffer), &stored);
     file_bytes header = file_buffer_close(memory, &buffer);
     size_t size = header.size + npy_bytes(&stored);
-    char *bytes = memcpy(arena_allocate(memory, size), header.data, header.size);
+    char *bytes = memcpy(arena_reserve(memory, size), header.data, header.size);
     for (int64_t i = 0; i < array->count; i++)
         element_set(
             stored.type, bytes + header.size, i,

@@ -15,7 +15,7 @@ static const char usage[] = "Usage: ctile-dis [-g] FILE\n"
 
 // The file may be a pipe. One byte past the limit is enough for the reader to refuse it.
 static driver_status read_bytecode(arena *memory, const char *path, file_bytes *bytes) {
-    char *data = arena_allocate(memory, BYTECODE_MAX_BYTES + 1);
+    char *data = arena_reserve(memory, BYTECODE_MAX_BYTES + 1);
     FILE *file = fopen(path, "rbe");
     *bytes = (file_bytes){data, file ? fread(data, 1, BYTECODE_MAX_BYTES + 1, file) : 0};
     driver_status status = DRIVER_OK;
