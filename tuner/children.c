@@ -33,6 +33,24 @@ static driver_status read_report(session *self, const trial_report **report) {
     return DRIVER_OK;
 }
 
+static bool timed_out_compiling(arena *memory, const process *child) {
+    return child->end == PROCESS_TIMED_OUT &&
+           !strstr(process_output(memory, child), TRIAL_COMPILED);
+}
+
+static const char *describe_end(arena *memory, const process *child) {
+    return arena_format(memory, "%s%s", process_describe_end(memory, child),
+                        timed_out_compiling(memory, child) ? " while compiling" : "");
+}
+
+// Passes on what a trial printed, less the line that is only for us.
+static void relay(arena *memory, const char *output) {
+    char *rest = arena_format(memory, "%s", output);
+    for (const char *line; (line = strsep(&rest, "\n"));)
+        if (*line && !strstr(line, TRIAL_COMPILED))
+            fprintf(stderr, "%s\n", line);
+}
+
 driver_status children_run_reference(session *self, const trial_report **report) {
     process child = prepare(self, TRIAL_REFERENCE, "");
     if (process_run(&self->space, &child, 1, 1))
@@ -40,15 +58,16 @@ driver_status children_run_reference(session *self, const trial_report **report)
     if (interrupts_pending())
         return DRIVER_BAD_TOOLCHAIN;
     const char *output = process_output(self->memory, &child);
-    fputs(output, stderr);
+    relay(self->memory, output);
     if (strstr(output, CHECK_MISMATCH))
         driver_note(
             "two runs of the untuned kernel disagree; if they may, use --ignore or --tolerance");
     if (child.end == PROCESS_EXITED && child.code <= DRIVER_BAD_TOOLCHAIN)
         return (driver_status)child.code;
     bool is_slow = child.end == PROCESS_TIMED_OUT;
-    return driver_fail(is_slow ? DRIVER_BAD_INPUT : DRIVER_BAD_TOOLCHAIN, "the untuned kernel %s%s",
-                       process_describe_end(self->memory, &child),
+    bool is_own_fault = is_slow && !timed_out_compiling(self->memory, &child);
+    return driver_fail(is_own_fault ? DRIVER_BAD_INPUT : DRIVER_BAD_TOOLCHAIN,
+                       "the untuned kernel %s%s", describe_end(self->memory, &child),
                        is_slow ? "; if it needs longer, raise --timeout" : "");
 }
 
@@ -66,7 +85,7 @@ void children_build(session *self, const candidate *candidates, int count) {
 static const char *describe_failure(arena *memory, const process *child) {
     const char *error = strstr(process_output(memory, child), "error: ");
     if (!error || child->end != PROCESS_EXITED)
-        return process_describe_end(memory, child);
+        return describe_end(memory, child);
     error += strlen("error: ");
     return arena_format(memory, "%.*s", (int)strcspn(error, "\n"), error);
 }

@@ -80,6 +80,7 @@ driver_status trial_run(arena *memory, const tuner_command *command) {
     }
     DRIVER_TRY(runner_open_device(command->device, &command->pipeline, &self.architecture));
     DRIVER_TRY(build(&self));
+    driver_note(TRIAL_COMPILED);
     runner_call call = {0};
     driver_status status = measure(&self, &call);
     runner_release(&call);

@@ -6,6 +6,9 @@
 
 // What a trial that succeeds leaves in its folder.
 #define TRIAL_REPORT_NAME "report"
+// What it prints once its kernel is compiled, so that a hang of tileiras can be told from the
+// kernel's own.
+#define TRIAL_COMPILED "the kernel is compiled"
 
 typedef struct {
     double microseconds;
