@@ -60,9 +60,10 @@ static void read_attribute(sema_state *sema, const ast_node *node, const attribu
 }
 
 void sema_read_attributes(sema_state *sema, const ast_node *kernel, ir_hints *hints) {
+    int uses[COUNT_OF(attributes)] = {0};
     AST_EACH (node, kernel->attributes) {
         const attribute *row = find_attribute(sema, node);
-        if (row && row->form != GRID_AXES && ast_find(kernel->attributes, node->name) != node)
+        if (row && row->form != GRID_AXES && uses[row - attributes]++)
             sema_error(sema, node->span, "'%s' is given twice", node->name);
         else if (row)
             read_attribute(sema, node, row, (char *)hints + row->field);

@@ -3,6 +3,9 @@
 #include "sema/kernel.h"
 #include "sema/statement.h"
 
+// Even an empty kernel takes as much memory as this many steps.
+enum { KERNEL_STEPS = 128 };
+
 sema_state sema_state_create(sema_unit *unit, diagnostics *report, sema_export *export) {
     return (sema_state){.unit = unit,
                         .memory = arena_create(unit->context->memory),
@@ -75,6 +78,7 @@ static ir_function *build_kernel(sema_state *sema, const ast_node *kernel) {
     sema_read_parameters(sema, kernel, &parameters);
     ir_function *function =
         ir_kernel_create(sema->unit->context, sema->export->name, parameters.signature);
+    sema_charge(sema, KERNEL_STEPS + (size_t)function->value_count);
     sema_locate(sema, kernel->span);
     function->location = sema->builder.location;
     sema->builder.block = &function->body;
@@ -200,8 +204,12 @@ bool sema_build_export(sema_unit *unit, const ast_node *declaration, const sema_
     if (declaration->kind == AST_KERNEL)
         add_alternative(&sema, NULL);
     else
-        AST_EACH (instance, declaration->body)
+        AST_EACH (instance, declaration->body) {
+            if (!sema_enter(&sema, instance->span))
+                break;
             add_alternative(&sema, instance);
+            sema_leave(&sema);
+        }
     arena_destroy(sema.memory);
     if (report->error_count > error_count || !export->alternatives.count)
         return false;

@@ -244,6 +244,11 @@ static void build_grid(sema_state *sema, const ast_node *kernel, grid_counts *gr
         for (int axis = 0; axis < grid->rank; axis++)
             grid->counts[axis] = ir_integer(&sema->builder, SCALAR_I64, 2);
     }
+    if (sema->builder.block->function->op_count > SEMA_MAX_HEADER_OPS)
+        sema_stop(
+            sema, kernel->span,
+            "the shapes, grid and requirements of '%s' are too large: the limit is %d operations",
+            kernel->name, SEMA_MAX_HEADER_OPS);
     check_host_can_evaluate(sema);
     sema_locate(sema, kernel->span);
     sema->grid = ir_build_op(&sema->builder, IR_GRID, grid->counts, grid->rank, NULL);

@@ -11,7 +11,10 @@ static void push_carried(sema_state *sema, const sema_loop *loop, ir_values *ope
     }
 }
 
-void sema_loop_jump(sema_state *sema, const sema_loop *loop, ir_opcode code) {
+void sema_loop_jump(sema_state *sema, sema_loop *loop, ir_opcode code) {
+    if (code == IR_BREAK && ++loop->exit_count > SEMA_MAX_EXITS)
+        sema_stop(sema, loop->op->location->span, "this loop has too many exits: the limit is %d",
+                  SEMA_MAX_EXITS);
     ir_values operands = {0};
     push_carried(sema, loop, &operands);
     ir_build_op(&sema->builder, code, operands.items, operands.count, NULL);

@@ -13,8 +13,10 @@ enum {
     SEMA_MAX_VIEW_DEPTH = 100,
     SEMA_MAX_ARGUMENTS = 64,
     SEMA_MAX_UNROLL = 4096,
-    SEMA_MAX_OPS = 300000,    // in a file
-    SEMA_MAX_STEPS = 1500000, // syntax nodes interpreted, in a file
+    SEMA_MAX_EXITS = 1000,       // of one loop: a pass may nest the rest of the body in each
+    SEMA_MAX_HEADER_OPS = 16384, // every proof reads the header
+    SEMA_MAX_OPS = 300000,       // in a file
+    SEMA_MAX_STEPS = 1500000,    // syntax nodes interpreted, in a file
 };
 
 typedef enum { SEMA_UNSEEN, SEMA_PENDING, SEMA_KNOWN } sema_progress;
@@ -66,6 +68,7 @@ typedef struct sema_loop {
     ir_op *op; // NULL when unrolled
     sema_variables carried;
     sema_variable *skipped, *broke;
+    int exit_count;
     bool has_plain_exit; // one that is not a return
 } sema_loop;
 

@@ -68,7 +68,7 @@ static void execute_break_or_continue(sema_state *sema, const ast_node *node) {
 void sema_jump_out(sema_state *sema) {
     const sema_frame *frame = sema->frame;
     sema_flag_set(sema, frame->returned, true);
-    for (const sema_loop *loop = frame->loop; loop; loop = loop->outer) {
+    for (sema_loop *loop = frame->loop; loop; loop = loop->outer) {
         if (loop->op) {
             sema_loop_jump(sema, loop, IR_BREAK);
             return;

@@ -21,7 +21,7 @@ void sema_jump_out(sema_state *sema);
 // loop.c
 void sema_execute_loop(sema_state *sema, const ast_node *node);
 // Ends the current block with a break or a continue that hands on the loop's variables.
-void sema_loop_jump(sema_state *sema, const sema_loop *loop, ir_opcode code);
+void sema_loop_jump(sema_state *sema, sema_loop *loop, ir_opcode code);
 
 // counted.c
 // A loop's counter runs from `lower` to before `upper`, as signed integers of one type.

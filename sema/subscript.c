@@ -1,10 +1,11 @@
 // Subscripts: each one on a view or a partition adds a window to the view's stages.
 #include "sema/expression.h"
 
-enum { MOST_SELECTORS = 2 * IR_MAX_TENSOR_RANK };
+enum { MOST_SELECTORS = 2 * IR_MAX_TENSOR_RANK, STAGE_STEPS = 3 };
 
 sema_value sema_add_stage(sema_state *sema, sema_value view, const ir_view *stage) {
     sema_view *result = ARENA_NEW(sema->memory, sema_view);
+    sema_charge(sema, STAGE_STEPS);
     result->stages = ir_view_create(&sema->builder, stage);
     result->read_only = view.view->read_only;
     if (result->stages->depth > SEMA_MAX_VIEW_DEPTH)

@@ -51,6 +51,7 @@ sema_value sema_tune(sema_state *sema, const ast_node *call) {
         return sema_error(sema, call->span, "'tune' needs at least one value");
     if (!evaluate_candidates(sema, call, candidates))
         return SEMA_FAILED;
+    sema_charge(sema, 4 * (size_t)count);
     // A helper may reach one call many times. With the same candidates, that is one site.
     const char *key = arena_format(sema->memory, "%p %d", (const void *)call, sema->alternative);
     for (int i = 0; i < count; i++)
