@@ -91,7 +91,7 @@ NAME  [A-Za-z_][A-Za-z0-9_]*
     yylval->node = literal_number(UNIT, yytext, *yylloc);
     return TOKEN_NUMBER;
 }
-'([^'\\\n]|\\.[0-9a-fA-F]*)'        {
+'([^'\\\n]|\\.)*'                   {
     yylval->node = literal_character(UNIT, yytext, *yylloc);
     return TOKEN_NUMBER;
 }

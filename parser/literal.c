@@ -65,28 +65,34 @@ static int read_escape(const char **text) {
     return length && code <= UINT8_MAX ? (int)code : -1;
 }
 
-static char *unquote(parse_unit *unit, const char *text, source_span span) {
+static char *unquote(parse_unit *unit, const char *text, source_span span, size_t *length) {
     char *result = arena_allocate(unit->memory, span.end - span.begin);
     const char *end = text + (span.end - span.begin) - 1;
-    size_t length = 0;
+    *length = 0;
     for (const char *at = text + 1; at < end;) {
         int code = (unsigned char)*at++;
         if (code == '\\')
             code = read_escape(&at);
         if (code < 0)
             diagnostics_error(unit->report, span, "unknown escape sequence");
-        result[length++] = (char)code;
+        result[(*length)++] = (char)code;
     }
     return result;
 }
 
 ast_node *literal_character(parse_unit *unit, const char *text, source_span span) {
-    uint64_t code = (unsigned char)unquote(unit, text, span)[0];
+    size_t length;
+    uint64_t code = (unsigned char)unquote(unit, text, span, &length)[0];
+    if (length != 1) {
+        diagnostics_error(unit->report, span, "single quotes hold one character");
+        diagnostics_hint(unit->report, "a string takes double quotes");
+    }
     return parse_node(unit, &(ast_node){.kind = AST_INTEGER, .span = span, .integer = code});
 }
 
 ast_node *literal_string(parse_unit *unit, const char *text, source_span span) {
-    const char *content = unquote(unit, text, span);
+    size_t length;
+    const char *content = unquote(unit, text, span, &length);
     return parse_node(unit, &(ast_node){.kind = AST_STRING, .span = span, .name = content});
 }
 

@@ -64,8 +64,8 @@ static ast_node *declare_variables(parse_unit *unit, ast_node *type, parse_list 
 %token <node> NUMBER STRING
 %token <symbol> '+' '-' '*' '/' '%' '&' '|' '^' '<' '>' '=' '!' '~'
 %token <symbol> SHIFT ORDER EQUALITY INCREMENT UPDATE
-%token AND OR SLICE BREAK CONST CONTINUE DO ELSE EXPORT FOR IF INLINE KERNEL RETURN STATIC TYPEDEF
-%token WHILE "'while'"
+%token AND OR SLICE BREAK CONTINUE DO ELSE EXPORT FOR IF INLINE KERNEL RETURN STATIC TYPEDEF
+%token WHILE "'while'" CONST "'const'"
 
 %type <text> name new_name
 %type <number> scope storage
@@ -559,6 +559,19 @@ static const char *describe_expected(const yypcontext_t *context, arena *memory)
     return text ? text : "',' or the end of the value";
 }
 
+// C's statements that we lack are ordinary names here, so they show only as a syntax error.
+static void hint_at_missing_statement(diagnostics *report, source_span token) {
+    static const char *const hints[][2] = {{"switch", "use 'if' and 'else if'"},
+                                           {"struct", "use separate variables"},
+                                           {"enum", "use 'const int'"}};
+    const char *line = token.file->text + token.begin - (source_locate(token).column - 1);
+    line += strspn(line, " \t");
+    for (int i = 0; i < COUNT_OF(hints); i++)
+        if (strcspn(line, " ({") == strlen(hints[i][0]) &&
+            strncmp(line, hints[i][0], strlen(hints[i][0])) == 0)
+            diagnostics_hint(report, "there is no '%s': %s", hints[i][0], hints[i][1]);
+}
+
 static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, parse_state *state) {
     (void)scanner;
     parse_unit *unit = state->unit;
@@ -578,5 +591,6 @@ static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, par
     if (expected[0] == '\'' && source_locate(previous).line < line)
         token = (source_span){token.file, previous.end, previous.end};
     diagnostics_error(unit->report, token, "expected %s before '%.40s'", expected, found);
+    hint_at_missing_statement(unit->report, token);
     return 0;
 }

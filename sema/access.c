@@ -23,13 +23,15 @@ static bool constant_shape(sema_state *sema, sema_value view, ir_shape *shape) {
     return sema_check_shape(sema, shape, view.span);
 }
 
+static bool refuse_many_elements(sema_state *sema, const access *place) {
+    sema_error(sema, place->target.span, "a view's body reads single elements\nindex every axis");
+    return false;
+}
+
 static bool lanes_of_elements(sema_state *sema, access *place, bool takes_elements) {
     const sema_view *view = place->target.view;
-    if (view->index_count < view->stages->rank) {
-        sema_error(sema, place->target.span,
-                   "a view's body reads single elements\nindex every axis");
-        return false;
-    }
+    if (view->index_count < view->stages->rank)
+        return refuse_many_elements(sema, place);
     place->lanes = (ir_view_lanes){.view = view->stages,
                                    .shape = view->shape,
                                    .mask = ir_bool(&sema->builder, true),
@@ -53,11 +55,8 @@ static bool resolve(sema_state *sema, access *place, bool takes_elements) {
     place->target = sema_expect(sema, place->target, SEMA_VIEW);
     if (!place->target.kind || !constant_shape(sema, place->target, &shape))
         return false;
-    if (shape.rank && sema->mode.is_view_body) {
-        sema_error(sema, place->target.span,
-                   "a view's body reads single elements\nindex every axis");
-        return false;
-    }
+    if (shape.rank && sema->mode.is_view_body)
+        return refuse_many_elements(sema, place);
     place->lanes = ir_view_all_lanes(&sema->builder, place->target.view->stages, &shape);
     return ir_view_resolve(&sema->builder, &place->lanes);
 }
@@ -73,7 +72,7 @@ static ir_shape squeezed(const ir_shape *shape) {
 // Reshapes a number that differs from the access only in axes of length 1; any other must
 // broadcast.
 static ir_value *fit(sema_state *sema, access *place, sema_value number, const char *what) {
-    ir_shape *shape = &place->lanes.shape, joined;
+    ir_shape *shape = &place->lanes.shape;
     if (!number.kind)
         return NULL;
     if (sema->mode.is_view_body)
@@ -81,9 +80,7 @@ static ir_value *fit(sema_state *sema, access *place, sema_value number, const c
     ir_shape own = *sema_shape(number), bare_own = squeezed(&own), bare = squeezed(shape);
     if (ir_shape_equal(&bare_own, &bare))
         return ir_reshape(&sema->builder, number.ir, shape);
-    while (own.rank > shape->rank && own.sizes[0] == 1)
-        memmove(own.sizes, own.sizes + 1, (size_t)--own.rank * sizeof *own.sizes);
-    if (ir_shape_join(&own, shape, &joined) && ir_shape_equal(&joined, shape))
+    if (sema_fit_shape(&own, shape))
         return ir_reshape(&sema->builder, number.ir, &own);
     sema_error(sema, number.span, "%s has shape %s, which does not match the view's %s", what,
                sema_shape_text(sema, sema_shape(number)), sema_shape_text(sema, shape));
@@ -295,8 +292,7 @@ static sema_value build_inside(sema_state *sema, const sema_call *call) {
     access place = {.target = call->arguments[0]};
     if (place.target.kind == SEMA_CHUNK && !sema->mode.flat) {
         const sema_chunk *chunk = place.target.chunk;
-        ir_value *positions = ir_binary(builder, SCALAR_ADD, chunk->start,
-                                        ir_lanes(builder, SCALAR_I64, 1, 0, chunk->length));
+        ir_value *positions = sema_chunk_positions(sema, chunk);
         return sema_number_of(
             &sema_bool, ir_view_guard(builder, ir_bool(builder, true), positions, chunk->count),
             call->span);

@@ -90,6 +90,17 @@ bool sema_add_option(sema_state *sema, sema_call *call, const ast_node *option) 
     return value.kind;
 }
 
+bool sema_refuse_undotted_option(sema_state *sema, const sema_builtin *builtin,
+                                 const ast_node *argument) {
+    const ast_node *name = argument->kind == AST_ASSIGN ? argument->left : NULL;
+    if (!name || name->kind != AST_NAME || !has_word(builtin->options, name->name) ||
+        sema_find_local(sema, name->name))
+        return false;
+    sema_error(sema, name->span, "an option starts with a dot\nwrite .%s",
+               sema_quote(sema, argument->span));
+    return true;
+}
+
 const sema_value *sema_option(const sema_call *call, const char *name) {
     for (int i = 0; i < call->option_count; i++)
         if (strcmp(call->options[i].name, name) == 0)

@@ -48,6 +48,9 @@ const char *sema_foreign_name_hint(const char *name);
 
 // Evaluates an option into the call. False after an error.
 bool sema_add_option(sema_state *sema, sema_call *call, const ast_node *option);
+// Reports an argument such as `axis = 1`, where no variable has that name. False for any other.
+bool sema_refuse_undotted_option(sema_state *sema, const sema_builtin *builtin,
+                                 const ast_node *argument);
 // Checks the arguments, which it may replace, and runs the handler.
 sema_value sema_call_builtin(sema_state *sema, sema_call *call, sema_value *arguments);
 // NULL when the call does not give it.

@@ -147,7 +147,7 @@ static sema_value build_words(sema_state *sema, const sema_call *call) {
         return sema_error(sema, view.span,
                           "'%s' is not word-aligned\non the packed axis, starts "
                           "and lengths must plainly be multiples of %d",
-                          text, 32 / stages->packed_bits);
+                          text, IR_WORD_BITS / stages->packed_bits);
     view.element = &sema_u32;
     return sema_add_stage(sema, view, ir_view_words(&sema->builder, stages));
 }
@@ -165,17 +165,19 @@ static sema_value build_chunks(sema_state *sema, const sema_call *call) {
         return SEMA_FAILED;
     range->count = ir_view_bounded(&sema->builder, range->count);
     range->length = shape.sizes[0];
-    bool is_long = count.element->scalar == SCALAR_I64 || count.element == &sema_u32;
-    return (sema_value){.kind = SEMA_CHUNKS,
-                        .element = is_long ? &sema_i64 : sema_index_element(sema),
-                        .chunk = range};
+    return (sema_value){
+        .kind = SEMA_CHUNKS, .element = sema_element_below(sema, count), .chunk = range};
+}
+
+ir_value *sema_chunk_positions(sema_state *sema, const sema_chunk *chunk) {
+    return ir_binary(&sema->builder, SCALAR_ADD, chunk->start,
+                     ir_lanes(&sema->builder, SCALAR_I64, 1, 0, chunk->length));
 }
 
 static sema_value build_indices(sema_state *sema, const sema_call *call) {
     ir_builder *builder = &sema->builder;
     sema_value chunk = call->arguments[0];
-    ir_value *positions = ir_binary(builder, SCALAR_ADD, chunk.chunk->start,
-                                    ir_lanes(builder, SCALAR_I64, 1, 0, chunk.chunk->length));
+    ir_value *positions = sema_chunk_positions(sema, chunk.chunk);
     return sema_number_of(chunk.element,
                           ir_convert(builder, positions, chunk.element->scalar, true), call->span);
 }

@@ -135,6 +135,8 @@ static sema_value call_builtin(sema_state *sema, const sema_builtin *builtin, co
     AST_EACH (argument, node->arguments) {
         if (argument->kind == AST_OPTION)
             is_valid &= sema_add_option(sema, &call, argument);
+        else if (sema_refuse_undotted_option(sema, builtin, argument))
+            is_valid = false;
         else
             arguments[call.count++] = sema_evaluate(sema, argument);
     }

@@ -30,6 +30,9 @@ static const char *mismatch_hint(sema_state *sema, sema_value value, sema_kind w
                             value.kind == SEMA_VIEW ? "load" : "gather", text);
     if (wanted == SEMA_NUMBER && value.kind == SEMA_CHUNK)
         return arena_format(sema->memory, "\nindices(%s) gives its positions", text);
+    if (wanted == SEMA_NUMBER && value.kind == SEMA_HELPER && value.helper->generics &&
+        value.helper->span.file == value.span.file && value.helper->span.begin > value.span.begin)
+        return "\na helper with compile-time parameters must be declared before its use";
     if (value.kind == SEMA_PARTITION)
         return arena_format(sema->memory, "\npick one of its tiles, as in %s[i, j]", text);
     if (value.kind == SEMA_ELEMENTS)
@@ -127,15 +130,20 @@ sema_value sema_convert(sema_state *sema, sema_value value, const sema_element *
     return sema_cast(sema, value, element);
 }
 
+bool sema_fit_shape(ir_shape *own, const ir_shape *shape) {
+    while (own->rank > shape->rank && own->sizes[0] == 1)
+        memmove(own->sizes, own->sizes + 1, (size_t)--own->rank * sizeof *own->sizes);
+    ir_shape joined;
+    return ir_shape_join(own, shape, &joined) && ir_shape_equal(&joined, shape);
+}
+
 sema_value sema_convert_to_type(sema_state *sema, sema_value value, const sema_element *element,
                                 const ir_shape *shape) {
     sema_value result = sema_convert(sema, value, element);
     if (!result.kind || sema->mode.is_view_body)
         return result;
-    ir_shape own = *sema_shape(result), joined;
-    while (own.rank > shape->rank && own.sizes[0] == 1)
-        memmove(own.sizes, own.sizes + 1, (size_t)--own.rank * sizeof *own.sizes);
-    if (!ir_shape_join(&own, shape, &joined) || !ir_shape_equal(&joined, shape))
+    ir_shape own = *sema_shape(result);
+    if (!sema_fit_shape(&own, shape))
         return sema_error(sema, value.span, "cannot convert %s to %s%s%s",
                           sema_type_text(sema, value), element->name,
                           shape->rank ? sema_shape_text(sema, shape) : "",

@@ -22,7 +22,7 @@ static sema_value real_literal(sema_state *sema, const ast_node *node) {
     return value;
 }
 
-sema_value sema_evaluate_list(sema_state *sema, const ast_node *items, source_span span) {
+static sema_value evaluate_list(sema_state *sema, const ast_node *items, source_span span) {
     int count = ast_count(items);
     if (count > IR_MAX_TENSOR_RANK)
         return sema_error(sema, span, "%d axes are too many: the limit is %d", count,
@@ -48,7 +48,7 @@ static sema_value evaluate_type(sema_state *sema, const ast_node *node) {
     if (type.shape->rank)
         return sema_error(sema, node->span, "'%s' is already a tile type", node->name);
     ir_shape *shape = ARENA_NEW(sema->memory, ir_shape);
-    if (!sema_shape_of_list(sema, sema_evaluate_list(sema, node->shape, node->span), shape))
+    if (!sema_shape_of_list(sema, evaluate_list(sema, node->shape, node->span), shape))
         return SEMA_FAILED;
     // A file-scope typedef outlives this export's memory, and interned types last.
     type.shape = &ir_tile_type(sema->unit->context, type.element->scalar, shape)->shape;
@@ -177,7 +177,7 @@ static sema_value dispatch(sema_state *sema, const ast_node *node) {
         return (sema_value){.kind = SEMA_STRING, .text = node->name};
     case AST_NAME: return sema_look_up(sema, node);
     case AST_TYPE: return evaluate_type(sema, node);
-    case AST_LIST: return sema_evaluate_list(sema, node->arguments, node->span);
+    case AST_LIST: return evaluate_list(sema, node->arguments, node->span);
     case AST_UNARY:
     case AST_BINARY:
     case AST_COMMA: return evaluate_operator(sema, node);

@@ -34,6 +34,8 @@ bool sema_integer_in(sema_state *sema, sema_value value, const char *what, int l
 bool sema_axis(sema_state *sema, sema_value value, int rank, int *axis);
 bool sema_check_shape(sema_state *sema, const ir_shape *shape, source_span span);
 bool sema_shape_of_list(sema_state *sema, sema_value list, ir_shape *shape);
+// Drops leading axes of length 1 from `own` as needed. False unless it then broadcasts to `shape`.
+bool sema_fit_shape(ir_shape *own, const ir_shape *shape);
 // Joins the shape of `number` into `shape`.
 bool sema_join_shape(sema_state *sema, ir_shape *shape, sema_value number, source_span span);
 
@@ -62,7 +64,6 @@ sema_value sema_evaluate(sema_state *sema, const ast_node *node);
 sema_value sema_evaluate_as(sema_state *sema, const ast_node *node, sema_kind kind);
 // Names any tune(...) within it.
 sema_value sema_evaluate_named(sema_state *sema, const ast_node *node, const char *name);
-sema_value sema_evaluate_list(sema_state *sema, const ast_node *items, source_span span);
 // A type that a value may have, which a packed field's is not.
 sema_value sema_value_type(sema_state *sema, const ast_node *type);
 // What a variable or a parameter of this type holds when it is given `value`.
@@ -90,6 +91,10 @@ typedef struct {
 
 sema_value sema_subtile(sema_state *sema, sema_value tile, const sema_selector *selectors,
                         int count, source_span span);
+
+// builtin_view.c
+// The i64 position of each lane.
+ir_value *sema_chunk_positions(sema_state *sema, const sema_chunk *chunk);
 
 // projection.c
 sema_value sema_define_view(sema_state *sema, const ast_node *node);

@@ -143,7 +143,7 @@ static ir_value *count_pieces(sema_state *sema, tensor_parameter *parameter, int
             "the piece size of %s on axis %d, %s, must be positive", argument->name, axis,
             sema_quote(sema, node->span));
     if (argument->packed_bits && argument->is_writable && axis == argument->packed_axis) {
-        int per_word = 32 / argument->packed_bits;
+        int per_word = IR_WORD_BITS / argument->packed_bits;
         ir_value *spare = ir_binary_with(builder, SCALAR_REM, size, per_word);
         require(
             sema, ir_binary_with(builder, SCALAR_EQ, spare, 0), node->span,
@@ -182,7 +182,7 @@ static void read_grid_clause(sema_state *sema, const ast_node *clause, grid_coun
         if (value.is_constant)
             require(sema, ir_binary_with(builder, SCALAR_GE, count, 0), node->span,
                     "the count of blocks %s cannot be negative", text);
-        if (!sema->is_wide && (value.element->scalar == SCALAR_I64 || value.element == &sema_u32))
+        if (sema_element_below(sema, value) != sema_index_element(sema))
             require(sema, ir_binary_with(builder, SCALAR_LE, count, INT32_MAX), node->span,
                     "the count of blocks %s must fit in an int", text);
         counts[axis++] = count;

@@ -88,8 +88,7 @@ static bool evaluate_box(closure *view, ir_view *stage) {
         is_valid &= size != NULL;
         if (!size)
             continue;
-        bool is_long = bound.element->scalar == SCALAR_I64 || bound.element == &sema_u32;
-        view->coordinate_types[stage->rank] = is_long ? &sema_i64 : sema_index_element(sema);
+        view->coordinate_types[stage->rank] = sema_element_below(sema, bound);
         stage->sizes[stage->rank++] = ir_view_bounded(&sema->builder, size);
     }
     return is_valid;

@@ -164,6 +164,12 @@ static inline const sema_element *sema_index_element(const sema_state *sema) {
     return sema->is_wide ? &sema_i64 : &sema_i32;
 }
 
+// The type of positions that run up to an integer, which may not fit an int.
+static inline const sema_element *sema_element_below(const sema_state *sema, sema_value bound) {
+    bool is_long = bound.element->scalar == SCALAR_I64 || bound.element == &sema_u32;
+    return is_long ? &sema_i64 : sema_index_element(sema);
+}
+
 // scope.c
 // Gives what sema_close_scope takes.
 int sema_open_scope(sema_state *sema);

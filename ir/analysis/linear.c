@@ -9,12 +9,6 @@ linear linear_constant(int64_t constant) {
     return form;
 }
 
-linear linear_atom(ir_value *value) {
-    linear form = linear_constant(0);
-    form.terms[form.count++] = (linear_term){value, shape_axes(&value->type->shape), 0, 1};
-    return form;
-}
-
 static int64_t order_of(const linear_term *term) {
     return (int64_t)(term->atom ? term->atom->id + 1 : 0) << 16 | term->axes;
 }

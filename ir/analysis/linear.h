@@ -38,7 +38,6 @@ bool value_is_fixed_in_block(ir_value *value);
 
 // analysis/linear.c: arithmetic on forms.
 linear linear_constant(int64_t constant);
-linear linear_atom(ir_value *value);
 void linear_add_term(linear *sum, linear_term term);
 void linear_remove_term(linear *sum, linear_term term);
 // Adds a multiple of the lanes' index along `axis`; takes it out, and gives its coefficient.
