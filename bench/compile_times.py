@@ -131,7 +131,7 @@ def time_rebuilds(runs: int) -> None:
 def time_growth(runs: int) -> None:
     print("\n| Matmuls in the file | To bytecode | Peak memory |\n|---|---|---|")
     command = ctilec("--emit", "bytecode", "-o", "k.tilebc")
-    for copies in (10, 100, 1000):
+    for copies in (10, 50, 100, 1000):
         write_source("matmul", copies)
         print(f"| {copies} | {measure(command, runs)} | {peak_megabytes(command):.1f} MB |")
 
