@@ -44,6 +44,7 @@ static bool is_equal(const ir_op *built, const ir_op *op, const ir_type *type) {
     for (int i = 0; i < op->operands.count; i++)
         if (ir_operand(built, i) != ir_operand(op, i))
             return false;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): no padding
     return memcmp(&built->attributes, &op->attributes, sizeof op->attributes) == 0;
 }
 
@@ -59,7 +60,7 @@ static ir_op **find_equal(const ir_function *function, const ir_op *op, const ir
 
 static void grow_pure_ops(ir_function *function) {
     ir_op **old = function->pure_ops.slots;
-    int count = function->pure_ops.capacity;
+    int count = old ? function->pure_ops.capacity : 0;
     function->pure_ops.capacity = count ? count * 4 : FIRST_PURE_OP_SLOTS;
     size_t bytes = function->pure_ops.capacity * sizeof *old;
     function->pure_ops.slots =

@@ -117,7 +117,8 @@ void ir_finish_loop(ir_rewriter *rewriter, const ir_op *op, ir_op *copy) {
 
 void ir_fold_op_with(ir_rewriter *rewriter, const ir_op *op, const ir_values *operands) {
     uint64_t truth;
-    if (op->code == IR_IF && ir_is_constant(operands->items[0], &truth))
+    const ir_value *condition = op->code == IR_IF ? operands->items[0] : NULL;
+    if (condition && ir_is_constant(condition, &truth))
         ir_inline_region(rewriter, op, op->regions[!truth]);
     else if (op->results.count == 1 && !op->regions[0])
         ir_map(rewriter, ir_result(op),
