@@ -1,5 +1,6 @@
 // The pipeline's step from planned functions to cubins. Where an occupancy that the compiler chose
 // makes a function spill, it tries once with half of that, and keeps the cubin that spills less.
+// Where tileiras crashes on code that only makes a kernel faster, it does without that code.
 #include "driver/pipeline.h"
 
 typedef VECTOR(tileiras_job) job_list;
@@ -68,6 +69,12 @@ static bool lower_occupancies(pipeline *self, const tileiras_job *job) {
     return lowered;
 }
 
+static void restore_occupancy(pipeline_code *code) {
+    if (code->spilled_occupancy)
+        code->launch->code->hints.occupancy = code->spilled_occupancy;
+    code->spilled_occupancy = 0;
+}
+
 static void keep_better(pipeline *self, const tileiras_job *retry) {
     int64_t saved_bytes = 0;
     VECTOR_EACH (function, retry->functions) {
@@ -80,27 +87,90 @@ static void keep_better(pipeline *self, const tileiras_job *retry) {
         adopt(self, retry);
         return;
     }
-    VECTOR_EACH (function, retry->functions) {
-        pipeline_code *code = pipeline_find_code(self, *function);
-        if (code->spilled_occupancy)
-            (*function)->hints.occupancy = code->spilled_occupancy;
-        code->spilled_occupancy = 0;
+    VECTOR_EACH (function, retry->functions)
+        restore_occupancy(pipeline_find_code(self, *function));
+}
+
+typedef struct {
+    pipeline *stages;
+    bool must_restart;
+} attempt;
+
+static bool launches(const ir_variant *variant, const ir_function *function) {
+    VECTOR_EACH (launch, variant->launches)
+        if (launch->code == function)
+            return true;
+    return false;
+}
+
+static void drop_unused_code(pipeline *self) {
+    int kept = 0;
+    VECTOR_EACH (code, self->code) {
+        bool is_used = false;
+        VECTOR_EACH (variant, (*code)->plan->variants)
+            is_used |= launches(variant, (*code)->launch->code);
+        if (is_used)
+            self->code.items[kept++] = *code;
     }
+    self->code.count = kept;
+}
+
+static bool drop_variants(void *user, ir_function *function, const char *ending) {
+    attempt *self = user;
+    const pipeline_code *code = pipeline_find_code(self->stages, function);
+    ir_plan *plan = code->plan;
+    if (launches(&plan->variants.items[plan->variants.count - 1], function))
+        return false;
+    int kept = 0;
+    VECTOR_EACH (variant, plan->variants) {
+        if (launches(variant, function))
+            driver_warn("tileiras %s on variant '%s' of kernel '%s' for sm_%d, so it is left out; "
+                        "its launches take a slower variant",
+                        ending, variant->name, code->kernel->name, code->architecture);
+        else
+            plan->variants.items[kept++] = *variant;
+    }
+    plan->variants.count = kept;
+    drop_unused_code(self->stages);
+    return self->must_restart = true;
+}
+
+static bool give_up_retry(void *user, ir_function *function, const char *ending) {
+    attempt *self = user;
+    pipeline_code *code = pipeline_find_code(self->stages, function);
+    if (!code->spilled_occupancy)
+        return false;
+    driver_warn("tileiras %s on '%s' for sm_%d at a lower occupancy, so it keeps its spills",
+                ending, function->name, code->architecture);
+    restore_occupancy(code);
+    return self->must_restart = true;
+}
+
+static driver_status run_jobs(attempt *self, job_list *jobs, tileiras_rescuer *rescue) {
+    self->must_restart = false;
+    return tileiras_run(self->stages->memory, &self->stages->options.tileiras, jobs->items,
+                        jobs->count, rescue, self);
 }
 
 driver_status pipeline_assemble(pipeline *self, pipeline_assembly kind) {
     if (self->options.simulator_only)
         return DRIVER_OK;
     job_list jobs = {0}, retries = {0};
-    for (int i = 0; i < self->options.architecture_count; i++)
-        add_jobs(self, kind, self->options.architectures[i], &jobs);
-    DRIVER_TRY(tileiras_run(self->memory, &self->options.tileiras, jobs.items, jobs.count));
+    attempt current = {.stages = self};
+    do {
+        jobs.count = 0;
+        for (int i = 0; i < self->options.architecture_count; i++)
+            add_jobs(self, kind, self->options.architectures[i], &jobs);
+        DRIVER_TRY(run_jobs(&current, &jobs, drop_variants));
+    } while (current.must_restart);
     VECTOR_EACH (job, jobs) {
         adopt(self, job);
         if (lower_occupancies(self, job))
             VECTOR_PUSH(self->memory, &retries, *job);
     }
-    DRIVER_TRY(tileiras_run(self->memory, &self->options.tileiras, retries.items, retries.count));
+    do
+        DRIVER_TRY(run_jobs(&current, &retries, give_up_retry));
+    while (current.must_restart);
     VECTOR_EACH (retry, retries)
         keep_better(self, retry);
     return DRIVER_OK;

@@ -139,6 +139,7 @@ static ir_plan *plan_kernel(pipeline *self, const launch_target *target,
         self->found_variant |= options->variant && strcmp(variant->name, options->variant) == 0;
         VECTOR_EACH (launch, variant->launches)
             add_code(self, &(pipeline_code){.launch = launch,
+                                            .plan = plan,
                                             .kernel = kernel,
                                             .architecture = target->architecture});
     }

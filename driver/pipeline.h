@@ -36,6 +36,7 @@ driver_status pipeline_load_kernel(arena *memory, const char *path, const char *
 // One function for the GPU.
 typedef struct {
     const ir_launch *launch;
+    ir_plan *plan;
     const ir_function *kernel; // at the high level
     int architecture;
     bool is_settled;       // its hints are final
@@ -83,7 +84,8 @@ typedef enum {
     PIPELINE_WITH_REMARKS, // a cubin per function
 } pipeline_assembly;
 
-// Makes cubins of all that was planned, unless the options ask for the simulator alone.
+// Makes cubins of all that was planned, unless the options ask for the simulator alone. A variant
+// that tileiras crashes on is taken out of its plan, unless it is the general one.
 driver_status pipeline_assemble(pipeline *self, pipeline_assembly kind);
 // The descriptor holds the simulator's build, and whatever was assembled.
 driver_status pipeline_describe(pipeline *self, const pipeline_export *export,

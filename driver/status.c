@@ -21,6 +21,13 @@ driver_status driver_fail(driver_status status, const char *format, ...) {
     return status;
 }
 
+void driver_warn(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_line("warning", format, arguments);
+    va_end(arguments);
+}
+
 void driver_note(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

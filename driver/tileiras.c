@@ -2,6 +2,7 @@
 #include "driver/tileiras.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 
 #include "driver/cubin.h"
@@ -9,6 +10,7 @@
 #include "driver/toolchain.h"
 
 enum { FUNCTIONS_PER_TIME_LIMIT = 8, MOST_OUTPUT_SHOWN = 2000, ALARMING_COST = 1 << 21 };
+enum { INTERNAL_ERROR_STATUS = 5 };
 #define VERSION_CHARACTERS "0123456789."
 
 typedef struct {
@@ -16,6 +18,8 @@ typedef struct {
     const tileiras_options *options;
     toolchain tools;
     workspace space;
+    tileiras_rescuer *rescue;
+    void *user;
 } assembler;
 
 typedef struct {
@@ -200,6 +204,20 @@ static void report_failure(assembler *self, const task *failed) {
     keep_reproducer(self, failed);
 }
 
+// A kill or a timeout depends on the machine's load, so the output must not depend on one.
+static bool crashed_by_itself(assembler *self, const process *run) {
+    if (run->end == PROCESS_EXITED)
+        return run->code == INTERNAL_ERROR_STATUS && !*process_output(self->memory, run);
+    return run->end == PROCESS_KILLED && (run->code == SIGSEGV || run->code == SIGABRT ||
+                                          run->code == SIGILL || run->code == SIGBUS);
+}
+
+static bool is_rescued(assembler *self, const task *failed) {
+    const bytecode_functions *functions = &failed->job->functions;
+    return functions->count == 1 && crashed_by_itself(self, &failed->run) &&
+           self->rescue(self->user, functions->items[0], describe_end(self, failed));
+}
+
 static driver_status diagnose(assembler *self, const task *failed) {
     // Asking a hanging tileiras anything more would only add to the wait.
     if (failed->run.end == PROCESS_TIMED_OUT) {
@@ -217,6 +235,10 @@ static driver_status diagnose(assembler *self, const task *failed) {
     if (!probe && job->functions.count > 1)
         DRIVER_TRY(run_apart(self, job->functions.items, job->functions.count, job->architecture,
                              &failed));
+    if (!probe && is_rescued(self, failed)) {
+        keep_reproducer(self, failed);
+        return DRIVER_OK;
+    }
     report_failure(self, failed);
     if (probe) {
         driver_note("'%s' fails on an empty kernel too, so its install is broken, or '%s' is full",
@@ -258,10 +280,10 @@ static int longest_first(const void *left, const void *right) {
 }
 
 driver_status tileiras_run(arena *memory, const tileiras_options *options, tileiras_job *jobs,
-                           int count) {
+                           int count, tileiras_rescuer *rescue, void *user) {
     if (!count)
         return DRIVER_OK;
-    assembler self = {.memory = memory, .options = options};
+    assembler self = {.memory = memory, .options = options, .rescue = rescue, .user = user};
     DRIVER_TRY(toolchain_find(memory, options->path, &self.tools));
     VECTOR(task) tasks = {0};
     for (int i = 0; i < count; i++) {

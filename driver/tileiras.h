@@ -27,8 +27,13 @@ typedef struct {
 // The code that tileiras makes, and so its time, grows with the lanes of each op.
 int64_t tileiras_estimate_cost(const ir_function *function);
 
-// On a failure, says whose fault it is, and keeps a reproducer.
+// Asked when tileiras crashes on one function, which it will do every time. `ending` says how. True
+// if the caller has done without the function as it was, and said so.
+typedef bool tileiras_rescuer(void *user, ir_function *function, const char *ending);
+
+// On a failure, says whose fault it is, and keeps a reproducer. After a rescue it gives DRIVER_OK
+// with the jobs unfinished, and the caller starts again.
 driver_status tileiras_run(arena *memory, const tileiras_options *options, tileiras_job *jobs,
-                           int count);
+                           int count, tileiras_rescuer *rescue, void *user);
 
 #endif
