@@ -14,7 +14,6 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -55,15 +54,22 @@ def children_cpu() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def run_once(command: list[str]) -> Cost:
+    cpu, start = children_cpu(), time.perf_counter()
+    subprocess.run(command, check=True)
+    return Cost(time.perf_counter() - start, children_cpu() - cpu)
+
+
+def median(costs: list[Cost]) -> Cost:
+    return Cost(statistics.median(c.wall for c in costs), statistics.median(c.cpu for c in costs))
+
+
 def measure(command: list[str], runs: int, before: Callable[[], object] = lambda: None) -> Cost:
-    walls, cpus = [], []
+    costs = []
     for _ in range(runs):
         before()
-        cpu, start = children_cpu(), time.perf_counter()
-        subprocess.run(command, check=True)
-        walls.append(time.perf_counter() - start)
-        cpus.append(children_cpu() - cpu)
-    return Cost(statistics.median(walls), statistics.median(cpus))
+        costs.append(run_once(command))
+    return median(costs)
 
 
 def peak_megabytes(command: list[str]) -> float:
@@ -118,14 +124,15 @@ def time_rebuilds(runs: int) -> None:
     """Adds are quickest for tileiras, so they show the driver's own time most."""
     write_source("add", 1)
     subprocess.run(ctilec("--emit", "bytecode", "-o", "k.tilebc"), check=True)
-    floor = measure(["tileiras", "k.tilebc", "-o", "k.cubin", "--gpu-name", "sm_90"], runs)
     write_source("add", 20)
     subprocess.run(ctilec("-o", "k.c"), check=True)
-    scales = count(3)
-    for jobs in sorted({1, os.cpu_count() or 1}):
-        command = ctilec(f"-j{jobs}", "-o", "k.c")
-        ours = measure(command, runs, lambda: write_source("add", 20, next(scales)))
-        compare(f"1 of 20 x add edited, -j{jobs}, against tileiras on that one", ours, floor)
+    ours, floor = [], []
+    # In turns, as the machine's speed drifts by more than the difference.
+    for scale in range(3, 3 + 3 * runs):
+        write_source("add", 20, scale)
+        ours.append(run_once(ctilec("-o", "k.c")))
+        floor.append(run_once(["tileiras", "k.tilebc", "-o", "k.cubin", "--gpu-name", "sm_90"]))
+    compare("1 of 20 x add edited, against tileiras on that one", median(ours), median(floor))
 
 
 def time_growth(runs: int) -> None:
