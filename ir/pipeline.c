@@ -23,6 +23,7 @@ static const pass_entry variant_passes[] = {
     {"emulate-atomics", pass_emulate_atomics, false, false},
     {"simplify", pass_simplify, true, true},
     {"choose-hints", pass_choose_hints, false, false},
+    {"overlap-products", pass_overlap_products, true, false},
     {"order-trips", pass_order_trips, true, false},
     {"realign-rows", pass_realign_rows, true, false},
     {"shift-reads", pass_shift_reads, true, false},
@@ -37,6 +38,7 @@ static const pass_entry variant_passes[] = {
     {"uncount-inner-loops", pass_uncount_inner_loops, false, false},
     {"thread-tokens", pass_thread_tokens, false, false},
     {"map-grid", pass_map_grid, false, false},
+    {"host-divisions", pass_host_divisions, true, false},
     {"forward-scans", pass_forward_scans, false, false},
     {"define-arithmetic", pass_define_arithmetic, false, false},
 };
@@ -162,7 +164,7 @@ void ir_lower_kernel(ir_lowered *lowered, const char *name, const ir_plan_option
     function->name = name;
     report(options, "specialise", function);
     function = run_passes(function, variant_passes, COUNT_OF(variant_passes),
-                          (pass_context){options, NULL, &lowered->remarks, !lowered->is_general},
+                          (pass_context){options, NULL, &lowered->remarks, !lowered->is_general, lowered->is_general ? NULL : &lowered->host_values},
                           lowered->needs_pass);
     if (!function)
         return;

@@ -13,7 +13,8 @@ typedef struct {
 
     // The rest is filled in by ir_lower_kernel.
     ir_function *code, *checked;
-    VECTOR(int) parameters; // for each of theirs, which of the kernel's it is
+    ir_host_values host_values;
+    VECTOR(int) parameters; // for each of theirs, which of the kernel's or the host's values it is
     ir_remarks remarks;
 } ir_lowered;
 

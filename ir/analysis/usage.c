@@ -26,6 +26,7 @@ static unsigned grid_axes_of(const linear *form) {
 static void note_access(tensor_usage *usage, const access_pattern *pattern, bool is_factor) {
     const ir_argument *argument = ir_tensor_argument(pattern->access.tensor);
     const axis_pattern *last = &pattern->axes[pattern->rank - 1];
+    usage->is_accessed = true;
     usage->has_run |= last->lanes.count > 0;
     if (last->run_axis >= 0 && ir_shape_lanes(&pattern->access.shape) >= WIDE_ACCESS_LANES) {
         bool packs_last = argument->packed_bits && argument->packed_axis == pattern->rank - 1;
@@ -37,6 +38,7 @@ static void note_access(tensor_usage *usage, const access_pattern *pattern, bool
         int column = pattern->rank > 1 && !argument->packed_bits ? last[-1].run_axis : -1;
         usage->has_column_run |=
             column >= 0 && pattern->access.shape.sizes[column] >= LEAST_COLUMN_LANES;
+ usage->looks_up_rows |= pattern->rank > 1 && !linear_is_affine(&last[-1].lanes);
     }
     usage->is_boxed_factor &= is_factor && !argument->packed_bits && pattern->rank > 1 &&
                               access_is_box(pattern) && last->run_axis >= 0 &&

@@ -47,8 +47,9 @@ static ir_value *hardware_value(ir_builder *builder, ir_opcode code, int axis) {
 
 // Splits `*number` into its remainder, which is returned, and its quotient.
 static ir_value *take_digit(ir_builder *builder, ir_value **number, ir_value *base) {
-    ir_value *whole = *number;
-    base = ir_assume_bounded(builder, base, 1, (int64_t)scalar_largest(base->type->element, true));
+    int64_t largest = (int64_t)scalar_largest(base->type->element, true);
+    ir_value *whole = ir_assume_bounded(builder, *number, 0, largest);
+    base = ir_assume_bounded(builder, base, 1, largest);
     *number = ir_apply(builder, SCALAR_DIV, false, whole, base);
     return ir_binary(builder, SCALAR_SUB, whole, ir_binary(builder, SCALAR_MUL, *number, base));
 }
@@ -59,11 +60,20 @@ static void swizzle(ir_builder *builder, ir_value *const *counts, int64_t rows, 
     ir_value *within =
         ir_apply(builder, SCALAR_REM, false, *row, ir_constant(builder, (*row)->type, rows));
     ir_value *first = ir_binary(builder, SCALAR_SUB, *row, within);
-    ir_value *height =
-        ir_binary_with(builder, SCALAR_MIN, ir_binary(builder, SCALAR_SUB, counts[0], first), rows);
-    *column =
+    ir_value *place =
         ir_binary(builder, SCALAR_ADD, ir_binary(builder, SCALAR_MUL, within, counts[1]), *column);
-    *row = ir_binary(builder, SCALAR_ADD, first, take_digit(builder, column, height));
+    
+    // Every block has the same two heights to divide by, so the host can prepare for them.
+    ir_value *short_height = ir_binary_with(builder, SCALAR_REM, counts[0], rows);
+    ir_value *is_short = ir_binary(builder, SCALAR_EQ,
+                                   ir_binary(builder, SCALAR_SUB, counts[0], first), short_height);
+    ir_value *heights[] = {ir_constant(builder, place->type, rows),
+                           ir_binary_with(builder, SCALAR_MAX, short_height, 1)};
+    ir_value *columns[] = {place, place}, *offsets[2];
+    for (int i = 0; i < 2; i++)
+        offsets[i] = take_digit(builder, &columns[i], heights[i]);
+    *column = ir_select(builder, is_short, columns[1], columns[0]);
+    *row = ir_binary(builder, SCALAR_ADD, first, ir_select(builder, is_short, offsets[1], offsets[0]));
 }
 
 static void find_indices(ir_rewriter *rewriter, const ir_values *counts, ir_value *number) {

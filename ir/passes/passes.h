@@ -6,11 +6,18 @@
 #include "ir/plan.h"
 #include "ir/rewrite.h"
 
+// Parameters that a pass has added after the kernel's own, which the host computes from those.
+typedef struct {
+    ir_function *function; // takes the kernel's parameters; NULL when there are no values
+    ir_values values;
+} ir_host_values;
+
 typedef struct {
     const ir_plan_options *options;
     arena *memory;       // for scratch work; it lasts until the pass is done
     ir_remarks *remarks; // in the context's arena
     bool has_small_grid; // all blocks fit on the hardware's first axis
+    ir_host_values *host_values; // NULL when the parameters must stay as they are
 } pass_context;
 
 // Gives a new function, the same one if it changed only that in place, or NULL when there is
@@ -26,6 +33,7 @@ ir_pass pass_share_reads;
 ir_pass pass_scalar_indices;
 ir_pass pass_emulate_atomics;
 ir_pass pass_trim_rows;
+ir_pass pass_overlap_products;
 ir_pass pass_order_trips;
 ir_pass pass_realign_rows;
 ir_pass pass_shift_reads;
@@ -39,6 +47,8 @@ ir_pass pass_order_branches;
 ir_pass pass_uncount_inner_loops;
 ir_pass pass_thread_tokens;
 ir_pass pass_map_grid;
+ir_pass pass_host_divisions;
+
 
 ir_pass pass_forward_scans;
 ir_pass pass_define_arithmetic;

@@ -61,6 +61,12 @@ static void summarise(const pass_context *context, const ir_block *block,
     summary->accumulated = together > summary->accumulated ? together : summary->accumulated;
 }
 
+bool hints_load_by_tma(const ir_function *kernel, const pass_context *context) {
+    product_summary summary = {.loads_by_tma = true};
+    summarise(context, &kernel->body, &summary);
+    return summary.loads_by_tma;
+}
+
 ir_hints hints_for_products(const ir_function *kernel, const pass_context *context) {
     product_summary summary = {.loads_by_tma = true, .stores_by_tma = true};
     summarise(context, &kernel->body, &summary);

@@ -1,8 +1,22 @@
 // The variants of a kernel with no mma, whose speed depends on how wide its accesses are.
-#include "ir/analysis/access.h"
 #include "ir/passes/passes.h"
-#include "ir/variants/elementwise.h"
+#include "ir/variants/retile.h"
 #include "ir/variants/variant.h"
+
+enum {
+    // Up to this many elements, a launch costs what fetching its code does, so a thread takes few.
+    SMALL_ELEMENTS = 1 << 15,
+    SMALL_BLOCK_ELEMENTS = 256,
+    // Rows are narrow when they would fill no more than one lane in this many.
+    NARROW_SHARE = 3,
+    NARROW_BLOCK_ELEMENTS = 1024,
+    NARROW_BOX_BYTES = 64,
+    SQUARE_SIDE = 64,
+    // Squares are taken down their columns, so rows that are looked up stay in the cache.
+    SQUARES_A_COLUMN = 4096,
+};
+
+static const tensor_layout aligned = {.alignment = VECTOR_BYTES}, contiguous = {0};
 
 static ir_lowered *describe_aligned(variant_maker *maker, int64_t alignment) {
     tensor_layout layout = {.alignment = alignment};
@@ -13,17 +27,31 @@ static bool is_wide_matrix(const tensor_usage *usage) {
     return usage->run_bytes && ir_tensor_argument(usage->tensor)->rank > 1;
 }
 
-static void add_flat(variant_maker *maker, const ir_value *domain) {
-    ir_function *kernel = elementwise_flatten(maker->kernel, domain);
+// Inputs turn only if they are read along their columns, and there is no variant if none does.
+static void add_variant(variant_maker *maker, const ir_function *kernel, tensor_layout inputs,
+                        tensor_layout outputs, const char *name, const char *condition) {
     ir_lowered lowered = {.kernel = kernel};
-    const tensor_usage *usages = usage_analyse(kernel->memory, kernel);
-    for (int i = 0; i < variant_argument_count(maker); i++)
-        if (usages[i].has_run)
-            layout_add_facts(maker->memory, &lowered.facts, &usages[i],
-                             (tensor_layout){.alignment = VECTOR_BYTES});
-    variant_add_direct(maker, &lowered, "flat",
-                       "tensors are dense, alike, and aligned to 16 bytes");
-    ir_function_destroy(kernel);
+    bool is_source = kernel == maker->kernel, turns = false;
+    const tensor_usage *usages = is_source ? maker->usages : usage_analyse(kernel->memory, kernel);
+    VECTOR_EACH (argument, kernel->signature->arguments) {
+        const tensor_usage *usage = &usages[argument->index];
+        tensor_layout layout = argument->is_writable ? outputs : inputs;
+        layout.is_transposed &= usage->has_column_run || (usage->looks_up_rows && !is_source);
+        turns |= layout.is_transposed;
+        if (usage->is_accessed)
+            layout_add_facts(maker->memory, &lowered.facts, usage, layout);
+    }
+    if (turns == inputs.is_transposed)
+        variant_add_direct(maker, &lowered, name, condition);
+}
+
+// Takes over `retiled`, which may be NULL.
+static void add_retiled(variant_maker *maker, ir_function *retiled, tensor_layout layout,
+                        const char *name, const char *condition) {
+    if (!retiled)
+        return;
+    add_variant(maker, retiled, layout, layout, name, condition);
+    ir_function_destroy(retiled);
 }
 
 // Rows may start anywhere, but tensors of one shape agree on where, so one rotation aligns them.
@@ -57,41 +85,101 @@ static void add_weaker_alignments(variant_maker *maker) {
     }
 }
 
-// An element-wise kernel gets square tiles for this. Any other needs tiles of several rows.
-static void add_transposed(variant_maker *maker, const ir_value *domain) {
-    ir_function *square = domain ? elementwise_square(maker->kernel, domain) : NULL;
-    ir_lowered lowered = {.kernel = square ? square : maker->kernel};
-    const tensor_usage *usages = square ? usage_analyse(square->memory, square) : maker->usages;
-    bool gains = false;
-    VECTOR_EACH (argument, maker->kernel->signature->arguments) {
-        const tensor_usage *usage = &usages[argument->index];
-        bool turns = !argument->is_writable && usage->has_column_run;
-        gains |= turns;
-        if (usage->tensor)
-            layout_add_facts(maker->memory, &lowered.facts, usage,
-                             (tensor_layout){.is_transposed = turns});
+static void add_transposed(variant_maker *maker, const ir_function *kernel, bool may_be_aligned) {
+    if (may_be_aligned)
+        add_variant(maker, kernel, (tensor_layout){VECTOR_BYTES, true, false}, aligned,
+                    "transposed_aligned",
+                    "the inputs' columns and the outputs' rows are contiguous, and start and end "
+                    "on 16 bytes");
+    add_variant(maker, kernel, (tensor_layout){.is_transposed = true}, contiguous, "transposed",
+                "the inputs' columns and the outputs' rows are contiguous");
+}
+
+static bool has_wide_matrix(const variant_maker *maker) {
+    for (int i = 0; i < variant_argument_count(maker); i++)
+        if (is_wide_matrix(&maker->usages[i]))
+            return true;
+    return false;
+}
+
+static void add_row_alignments(variant_maker *maker, bool may_rotate) {
+    add_variant(maker, maker->kernel, aligned, aligned, "aligned",
+                "rows are contiguous, and start and end on 16 bytes");
+    if (has_wide_matrix(maker) && !(may_rotate && add_windows(maker)))
+        add_weaker_alignments(maker);
+}
+
+static void add_contiguous(variant_maker *maker) {
+    add_variant(maker, maker->kernel, contiguous, contiguous, "contiguous", "rows are contiguous");
+}
+
+static void add_narrow(variant_maker *maker, const ir_function *bounded, int64_t columns,
+                       int element_bytes) {
+    tiling boxes = {RETILE_BLOCK_BYTES / NARROW_BOX_BYTES, NARROW_BOX_BYTES / element_bytes,
+                    .longest_row = columns / NARROW_SHARE};
+    if (boxes.columns <= boxes.longest_row)
+        add_retiled(maker, retile(bounded, &boxes), aligned, "narrow_aligned",
+                    arena_format(maker->memory,
+                                 "rows are contiguous, start and end on 16 bytes, and have at "
+                                 "most %d elements",
+                                 (int)boxes.longest_row));
+    tiling in_order = {.columns = NARROW_BLOCK_ELEMENTS, .longest_row = boxes.longest_row};
+    if (in_order.longest_row)
+        add_retiled(maker, retile(bounded, &in_order), contiguous, "narrow",
+                    arena_format(maker->memory, "rows are contiguous, and have at most %d elements",
+                                 (int)in_order.longest_row));
+}
+
+// `small` is the kernel for few elements, whose making showed that it is pointwise.
+static void add_pointwise(variant_maker *maker, const ir_function *bounded,
+                          const kernel_domain *domain, ir_function *small) {
+    int rank = domain->pattern.rank;
+    tiling tiles;
+    ir_function *widened = retile_widen(domain, &tiles) ? retile(bounded, &tiles) : NULL;
+    if (rank > 1 || widened)
+        add_variant(maker, small, contiguous, contiguous, "small",
+                    arena_format(maker->memory,
+                                 "rows are contiguous, and the output has at most %d elements",
+                                 SMALL_ELEMENTS));
+    ir_function *flat = retile_flat(maker->kernel);
+    bool is_elementwise = flat;
+    add_retiled(maker, flat, aligned, "flat", "tensors are dense, alike, and aligned to 16 bytes");
+    if (rank > 1)
+        add_narrow(maker, bounded, tiles.columns, retile_element_bytes(domain));
+
+    variant_maker base = *maker;
+    if (widened) {
+        base.kernel = widened;
+        base.usages = usage_analyse(widened->memory, widened);
     }
-    if (gains)
-        variant_add_direct(maker, &lowered, "transposed",
-                           "the inputs' columns and the outputs' rows are contiguous");
-    if (square)
+    add_row_alignments(&base, !is_elementwise);
+    add_variant(&base, base.kernel, contiguous, aligned, "outputs_aligned",
+                "rows are contiguous, and the outputs' start and end on 16 bytes");
+    add_contiguous(&base);
+    tiling squares = {SQUARE_SIDE, SQUARE_SIDE, .swizzle = SQUARES_A_COLUMN};
+    ir_function *square = rank > 1 ? retile(bounded, &squares) : NULL;
+    if (square) {
+        add_transposed(maker, square, true);
         ir_function_destroy(square);
+    }
+    if (widened)
+        ir_function_destroy(widened);
 }
 
 void ladder_add_streaming(variant_maker *maker) {
-    bool has_matrix = false;
-    for (int i = 0; i < variant_argument_count(maker); i++)
-        has_matrix |= is_wide_matrix(&maker->usages[i]);
-    const ir_value *domain = elementwise_domain(maker->kernel);
-    if (domain && ir_tensor_argument(domain)->rank == 1)
-        domain = NULL; // It is flat already.
-    if (domain)
-        add_flat(maker, domain);
-    variant_add_direct(maker, describe_aligned(maker, VECTOR_BYTES), "aligned",
-                       "rows are contiguous, and start and end on 16 bytes");
-    if (has_matrix && (domain || !add_windows(maker)))
-        add_weaker_alignments(maker);
-    variant_add_direct(maker, describe_aligned(maker, 0), "contiguous", "rows are contiguous");
-    if (has_matrix)
-        add_transposed(maker, domain);
+    ir_function *bounded = layout_bound_extents(maker->kernel, maker->usages);
+    kernel_domain domain;
+    tiling few = {.columns = SMALL_BLOCK_ELEMENTS, .most_elements = SMALL_ELEMENTS};
+    ir_function *small =
+        domain_find(bounded->memory, bounded, &domain) ? retile(bounded, &few) : NULL;
+    if (small) {
+        add_pointwise(maker, bounded, &domain, small);
+        ir_function_destroy(small);
+    } else {
+        add_row_alignments(maker, true);
+        add_contiguous(maker);
+        if (has_wide_matrix(maker))
+            add_transposed(maker, maker->kernel, false);
+    }
+    ir_function_destroy(bounded);
 }

@@ -58,6 +58,16 @@ void layout_add_facts(arena *memory, ir_facts *facts, const tensor_usage *usage,
     }
 }
 
+ir_function *layout_bound_extents(const ir_function *kernel, const tensor_usage *usages) {
+    ir_facts facts = {0};
+    VECTOR_EACH (argument, kernel->signature->arguments)
+        for (int axis = 0; axis < argument->rank; axis++)
+            add_extent_facts(kernel->memory, &facts,
+                             ir_tensor_extent(usages[argument->index].tensor, axis), argument->rank,
+                             1);
+    return facts_specialise(kernel, &facts);
+}
+
 void layout_equate_strides(arena *memory, ir_facts *facts, const tensor_usage *usages, int count) {
     for (int i = 0; i < count; i++) {
         int first = 0;

@@ -17,6 +17,8 @@ typedef struct {
 // Adds the facts of one tensor in this layout, as far as its use makes them worth having.
 void layout_add_facts(arena *memory, ir_facts *facts, const tensor_usage *usage,
                       tensor_layout layout);
+// A copy of the kernel that assumes only the bounds on extents which every layout has.
+ir_function *layout_bound_extents(const ir_function *kernel, const tensor_usage *usages);
 // Adds that tensors with the same extents have the same strides.
 void layout_equate_strides(arena *memory, ir_facts *facts, const tensor_usage *usages, int count);
 
