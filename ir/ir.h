@@ -242,6 +242,10 @@ static inline ir_op *ir_defined_by(const ir_value *value, ir_opcode code) {
     return value->op && value->op->code == code ? value->op : NULL;
 }
 
+static inline int64_t ir_tile_bytes(const ir_value *tile) {
+    return ir_shape_lanes(&tile->type->shape) * scalar_bytes(tile->type->element);
+}
+
 static inline ir_block *ir_parent_block(const ir_block *block) {
     return block->owner ? block->owner->block : NULL;
 }
@@ -254,6 +258,10 @@ static inline bool ir_is_terminated(const ir_block *block) {
 bool ir_block_contains(const ir_block *outer, const ir_block *inner);
 // True when an op with this code is somewhere within `block`.
 bool ir_block_has(const ir_block *block, ir_opcode code);
+static inline bool ir_is_product(const ir_op *op) {
+    return op->code == IR_MMAF || op->code == IR_MMAI;
+}
+
 static inline bool ir_has_product(const ir_block *block) {
     return ir_block_has(block, IR_MMAF) || ir_block_has(block, IR_MMAI);
 }

@@ -67,6 +67,7 @@ typedef struct ir_argument {
     // Tensors with one type and one `by` may be the very same tensor. Each holds the index of the
     // first of them; any other tensor holds its own.
     int alias_class;
+    bool holds_parts; // scratch that a variant made of an f32 factor: see ir/passes/parts.h
     int packed_bits, packed_axis; // 0 bits unless packed
     struct {
         const char *text; // as written, for messages

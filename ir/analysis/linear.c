@@ -223,13 +223,24 @@ int64_t linear_divisor(const linear *form) {
     return divisor;
 }
 
-void linear_tighten(linear *form) {
+// Gives what divides all the terms.
+static int64_t round_constant_down(linear *form) {
     int64_t constant = form->constant;
     form->constant = 0;
     int64_t step = linear_divisor(form);
     int64_t excess = step > 1 ? constant % step : 0;
     form->constant = constant;
     linear_add_constant(form, excess < 0 ? -(excess + step) : -excess);
+    return step;
+}
+
+void linear_tighten(linear *form) {
+    round_constant_down(form);
+}
+
+void linear_loosen(linear *form) {
+    int64_t step = round_constant_down(form);
+    linear_add_constant(form, step > 1 ? step - 1 : 0);
 }
 
 ir_value *value_place(ir_builder *builder, ir_value *value, unsigned axes, int rank) {

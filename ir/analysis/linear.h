@@ -72,6 +72,8 @@ bool interval_fits(interval range, scalar_type element);
 int64_t linear_divisor(const linear *form);
 // Rounds the constant down to a multiple of what divides all the terms, which keeps `form >= 0`.
 void linear_tighten(linear *form);
+// The opposite: the largest constant that keeps it, which is the easiest to prove.
+void linear_loosen(linear *form);
 int64_t greatest_common_divisor(int64_t a, int64_t b);
 
 static inline int64_t power_of_two_in(int64_t divisor, int64_t most) {

@@ -158,7 +158,7 @@ static bool search(prover *self, linear goal) {
         assume_worst(&goal, 0);
     if (goal.is_lost || self->steps++ > STEP_BUDGET)
         return false;
-    linear_tighten(&goal);
+    linear_loosen(&goal);
     interval range = linear_range(&goal);
     if (range.low >= 0 || range.high < 0)
         return range.low >= 0;

@@ -38,6 +38,7 @@ static void note_access(tensor_usage *usage, const access_pattern *pattern, bool
         int column = pattern->rank > 1 && !argument->packed_bits ? last[-1].run_axis : -1;
         usage->has_column_run |=
             column >= 0 && pattern->access.shape.sizes[column] >= LEAST_COLUMN_LANES;
+ usage->is_turned |= column > last->run_axis;
  usage->looks_up_rows |= pattern->rank > 1 && !linear_is_affine(&last[-1].lanes);
     }
     usage->is_boxed_factor &= is_factor && !argument->packed_bits && pattern->rank > 1 &&
@@ -53,7 +54,7 @@ tensor_usage *usage_analyse(arena *memory, const ir_function *kernel) {
     IR_EACH_NESTED_OP (op, &kernel->body) {
         if (op->code == IR_TENSOR && !usages[op->attributes.tensor->index].tensor)
             usages[op->attributes.tensor->index].tensor = ir_result(op);
-        for (int i = 0; i < 2 && (op->code == IR_MMAF || op->code == IR_MMAI); i++) {
+        for (int i = 0; i < 2 && ir_is_product(op); i++) {
             const ir_op *read = factor_source(ir_operand(op, i));
             if (read) {
                 is_factor[read->id] = true;

@@ -1,23 +1,22 @@
 // Moves f32 products to the tensor cores, which have no f32 form, without losing precision. An f32
 // is the exact sum of three bf16s, and six products of such parts leave out less than one rounding.
 // Products that are too small to pay for that are made in f64.
+#include "ir/passes/parts.h"
 #include "ir/passes/passes.h"
 
 enum {
-    PARTS = 3,
+    
     LEAST_SPLIT_LANES = 64 * 128,
+    LEAST_STAGED_LANES = 64 * 32, // where the factors are in parts already
     LEAST_SPLIT_SIDE = 16,
     LEAST_WIDENED_SIDE = 8,
-
 };
-
-// Below this, a part may be a denormal.
-static const double LEAST_SPLIT_MAGNITUDE = 0x1p-103;
 
 typedef struct {
     pass_context *context;
     const ir_op *splitting; // the loop that is being copied twice
     ir_value *is_done;      // whether the first copy did well; NULL until the second is made
+map parts;              // of each value that was read as parts, by its id in the new function
 } converter;
 
 static bool has_f32_sides(const ir_op *op, int64_t least) {
@@ -44,14 +43,26 @@ static int private_sum(const ir_op *loop, const ir_op *op) {
     return uses == 2 ? sum->index - 1 : -1;
 }
 
+static bool is_read_as_parts(const ir_value *factor) {
+    while (ir_defined_by(factor, IR_RESHAPE) || ir_defined_by(factor, IR_PERMUTE))
+        factor = ir_operand(factor->op, 0);
+    return ir_defined_by(factor, IR_READ) && ir_accessed_argument(factor->op)->holds_parts;
+}
+
+static bool has_staged_parts(const ir_op *op) {
+    return is_read_as_parts(ir_operand(op, 0)) && is_read_as_parts(ir_operand(op, 1));
+}
+
 static int splittable_sum(const ir_op *loop, const ir_op *op) {
     bool is_large = has_f32_sides(op, LEAST_SPLIT_SIDE) &&
-                    ir_shape_lanes(&ir_result(op)->type->shape) >= LEAST_SPLIT_LANES;
+                    ir_shape_lanes(&ir_result(op)->type->shape) >=
+                        (has_staged_parts(op) ? LEAST_STAGED_LANES : LEAST_SPLIT_LANES);
     return is_large ? private_sum(loop, op) : -1;
 }
 
 // The loop must be free to run twice. Only innermost loops are copied, which bounds the growth.
 static bool may_split(const ir_op *loop) {
+
 
     IR_EACH_NESTED_OP (op, loop->regions[0])
         if (ir_has_trait(op, IR_WRITES | IR_EFFECT) || op->code == IR_FOR || op->code == IR_LOOP)
@@ -66,31 +77,43 @@ static ir_value *multiply(ir_builder *builder, ir_value *left, ir_value *right, 
     return ir_build(builder, IR_MMAF, sum->type, (ir_value *[]){left, right, sum}, 3, NULL);
 }
 
-static ir_value *compare_magnitude(ir_builder *builder, scalar_op relation, ir_value *x, double y) {
-    return ir_binary(builder, relation, ir_apply(builder, SCALAR_ABS, true, x, NULL),
-                     ir_float(builder, SCALAR_F32, y));
+bool parts_are_multiplied(const ir_function *kernel) {
+    IR_EACH_NESTED_OP (op, &kernel->body) {
+        const ir_op *loop = op->block->owner;
+        if (op->code == IR_MMAF && has_staged_parts(op) && loop && loop->code == IR_FOR &&
+            splittable_sum(loop, op) >= 0 && may_split(loop))
+            return true;
+    }
+    return false;
 }
 
-// Largest first. A number that has no such parts gets a NaN among them; for one that is too large,
-// or not finite, the subtraction sees to that.
-static void split(ir_builder *builder, ir_value *x, ir_value **parts) {
-    ir_value *is_tiny = ir_binary(builder, SCALAR_AND, compare_magnitude(builder, SCALAR_GT, x, 0),
-                                  compare_magnitude(builder, SCALAR_LT, x, LEAST_SPLIT_MAGNITUDE));
-    x = ir_select(builder, is_tiny, ir_float(builder, SCALAR_F32, NAN), x);
-    for (int i = 0; i < PARTS; i++) {
-        parts[i] = ir_convert(builder, x, SCALAR_BF16, true);
-        x = ir_binary(builder, SCALAR_SUB, x, ir_convert(builder, parts[i], SCALAR_F32, true));
-    }
+// False unless the factor was read as parts.
+static bool find_parts(ir_rewriter *rewriter, const ir_value *factor, ir_value **parts) {
+    const converter *self = rewriter->state;
+    ir_value **known = map_get(&self->parts, &factor->id, sizeof factor->id);
+    if (known)
+        return memcpy(parts, known, PART_COUNT * sizeof *parts);
+    if ((!ir_defined_by(factor, IR_RESHAPE) && !ir_defined_by(factor, IR_PERMUTE)) ||
+        !find_parts(rewriter, ir_operand(factor->op, 0), parts))
+        return false;
+    const ir_type *type =
+        ir_tile_type(ir_builder_context(&rewriter->builder), SCALAR_BF16, &factor->type->shape);
+    for (int i = 0; i < PART_COUNT; i++)
+        parts[i] = ir_build(&rewriter->builder, factor->op->code, type, &parts[i], 1,
+                            &factor->op->attributes);
+    return true;
 }
 
 // Tensor cores truncate, so they sum the small terms first, and apart from the running sum.
-static ir_value *multiply_parts(ir_builder *builder, ir_value *const *operands) {
-    ir_value *left[PARTS], *right[PARTS], *step = ir_constant(builder, operands[2]->type, 0);
-    split(builder, operands[0], left);
-    split(builder, operands[1], right);
-    for (int order = PARTS - 1; order >= 0; order--)
+static ir_value *multiply_parts(ir_rewriter *rewriter, ir_value *const *operands) {
+    ir_builder *builder = &rewriter->builder;
+    ir_value *parts[2][PART_COUNT], *step = ir_constant(builder, operands[2]->type, 0);
+    for (int side = 0; side < 2; side++)
+        if (!find_parts(rewriter, operands[side], parts[side]))
+            parts_split(builder, operands[side], parts[side]);
+    for (int order = PART_COUNT - 1; order >= 0; order--)
         for (int i = order; i >= 0; i--)
-            step = multiply(builder, left[i], right[order - i], step);
+            step = multiply(builder, parts[0][i], parts[1][order - i], step);
     return ir_binary(builder, SCALAR_ADD, operands[2], step);
 }
 
@@ -154,7 +177,7 @@ static ir_value *multiply_slices(ir_builder *builder, ir_value *const *operands,
 }
 
 static ir_value *is_all_finite(ir_builder *builder, ir_value *x) {
-    ir_value *all = compare_magnitude(builder, SCALAR_LT, x, INFINITY);
+    ir_value *all = ir_binary(builder, SCALAR_LT, ir_apply(builder, SCALAR_ABS, true, x, NULL), ir_float(builder, SCALAR_F32, INFINITY));
     while (all->type->shape.rank)
         all = ir_reduce(builder, SCALAR_AND, false, all, all->type->shape.rank - 1);
     return all;
@@ -182,19 +205,33 @@ static void split_loop(ir_rewriter *rewriter, const ir_op *loop) {
     builder->block = branch->regions[1];
     self->is_done = is_done;
     const ir_op *second = ir_copy_op_with(rewriter, loop, &operands);
-    *self = (converter){.context = self->context};
+    self->splitting = NULL;
+    self->is_done = NULL;
     ir_build_yield(builder, second->results.items, second->results.count);
     *builder = outside;
     VECTOR_EACH (result, loop->results)
         ir_map(rewriter, *result, ir_add_result(branch, (*result)->type));
 }
 
-// The retry is rare, so it must not take shared memory from the first loop's pipeline.
-static ir_value *read_unbuffered(ir_rewriter *rewriter, const ir_op *op) {
+static ir_value *read_factor(ir_rewriter *rewriter, const ir_op *op) {
+    converter *self = rewriter->state;
+    arena *memory = self->context->memory;
     ir_access read = ir_mapped_access(rewriter, op);
-    read.attributes.no_tma = true;
-    read.attributes.latency = 1;
-    return ir_build_access(&rewriter->builder, IR_READ, &read);
+    // The retry is rare, so it must not take shared memory from the first loop's pipeline.
+    if (self->is_done) {
+        read.attributes.no_tma = true;
+        read.attributes.latency = 1;
+    }
+    if (!ir_accessed_argument(op)->holds_parts)
+        return ir_build_access(&rewriter->builder, IR_READ, &read);
+    ir_value **parts = ARENA_ARRAY(memory, ir_value *, PART_COUNT);
+    ir_value *values = parts_read(&rewriter->builder, &read, parts);
+    *map_slot(memory, &self->parts, &values->id, sizeof values->id) = parts;
+    return values;
+}
+
+static bool writes_parts(const ir_op *op) {
+    return op->code == IR_WRITE && ir_accessed_argument(op)->holds_parts;
 }
 
 static bool has_fast_f64(int architecture) {
@@ -210,8 +247,13 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
         (splits ? split_loop : widen_loop)(rewriter, op);
         return true;
     }
-    if (self->is_done && op->code == IR_READ)
-        return ir_replace(rewriter, op, read_unbuffered(rewriter, op));
+    if (op->code == IR_READ)
+        return ir_replace(rewriter, op, read_factor(rewriter, op));
+    if (writes_parts(op)) {
+        ir_access write = ir_mapped_access(rewriter, op);
+        parts_write(&rewriter->builder, &write);
+        return true;
+    }
     if (!has_f32_sides(op, LEAST_WIDENED_SIDE))
         return false;
     ir_values operands = ir_mapped_operands(rewriter, op);
@@ -219,13 +261,13 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
         return ir_replace(rewriter, op,
                           self->is_done
                               ? multiply_slices(&rewriter->builder, operands.items, self->is_done)
-                              : multiply_parts(&rewriter->builder, operands.items));
+                              : multiply_parts(rewriter, operands.items));
     return widens && ir_replace(rewriter, op, multiply_widened(&rewriter->builder, operands.items));
 }
 
 ir_function *pass_float_products(const ir_function *kernel, pass_context *context) {
     IR_EACH_NESTED_OP (op, &kernel->body)
-        if (has_f32_sides(op, LEAST_WIDENED_SIDE))
-            return ir_rewrite(kernel, visit, &(converter){.context = context});
+        if (has_f32_sides(op, LEAST_WIDENED_SIDE) || (ir_is_access(op) && ir_accessed_argument(op)->holds_parts))
+ return ir_rewrite(kernel, visit, &(converter){.context = context});
     return NULL;
 }

@@ -15,6 +15,7 @@ typedef struct {
     pass_context *context;
     ir_rewriter host;
     ir_values parameters; // one for each of the host's values
+    bool has_product;
 } hoister;
 
 static bool is_division(const ir_op *op) {
@@ -74,6 +75,10 @@ static ir_value *divide(ir_rewriter *rewriter, const ir_op *op) {
     ir_builder *builder = &rewriter->builder;
     if (value_is_uniform(ir_result(op)))
         return parameter_for(rewriter, ir_copy_early(&self->host, ir_result(op)));
+    // tileiras would repeat a tile's multiplications in each trip of a product's loop, where it leaves
+    // a division outside.
+    if (self->has_product && ir_result(op)->type->shape.rank)
+        return NULL;
     ir_value *divisor = uniform_source(ir_operand(op, 1));
     if (!divisor || !fits_31_bits(divisor) || !fits_31_bits(ir_operand(op, 0)) ||
         ir_scalar_op(op) == SCALAR_CEIL_DIV)
@@ -110,7 +115,7 @@ static bool divides_at_run_time(const ir_function *kernel) {
 ir_function *pass_host_divisions(const ir_function *kernel, pass_context *context) {
     if (!context->host_values || !divides_at_run_time(kernel))
         return NULL;
-    hoister self = {context, ir_rewrite_begin(kernel, NULL, NULL), {0}};
+    hoister self = {context, ir_rewrite_begin(kernel, NULL, NULL), {0}, ir_has_product(&kernel->body)};
     context->host_values->function = self.host.builder.block->function;
     return ir_rewrite(kernel, visit, &self);
 }

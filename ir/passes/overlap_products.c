@@ -23,21 +23,13 @@ typedef struct {
     int64_t bytes_alive; // in the products' results and `kept`
 } delay;
 
-static bool is_product(const ir_op *op) {
-    return op->code == IR_MMAF || op->code == IR_MMAI;
-}
-
-static int64_t tile_bytes(const ir_value *tile) {
-    return ir_shape_lanes(&tile->type->shape) * scalar_bytes(tile->type->element);
-}
-
 static void find_dependences(delay *self) {
     VECTOR_EACH (argument, self->body->arguments)
         self->depends[(*argument)->id] = !(*argument)->index                    ? ON_COUNTER
                                          : (*argument)->index == 1 + self->slot ? ON_SUM
                                                                                 : ON_TRIP;
     IR_EACH_OP (op, self->body) {
-        dependence most = is_product(op) || op->regions[0] ? ON_TRIP : ON_COUNTER;
+        dependence most = ir_is_product(op) || op->regions[0] ? ON_TRIP : ON_COUNTER;
         VECTOR_EACH (operand, op->operands)
             if (*operand && self->depends[(*operand)->id] > most)
                 most = self->depends[(*operand)->id];
@@ -59,7 +51,7 @@ static void note_needed(delay *self, arena *memory, ir_value *value) {
         if (*kept == value)
             return;
     VECTOR_PUSH(memory, &self->kept, value);
-    self->bytes_alive += tile_bytes(value);
+    self->bytes_alive += ir_tile_bytes(value);
 }
 
 static bool depends_on_sum(const delay *self, const ir_op *op) {
@@ -75,10 +67,10 @@ static bool find_late_ops(delay *self, arena *memory) {
     int late_products = 0;
     for (const ir_op *op = next->previous; op; op = op->previous) {
         self->is_late[op->id] |= depends_on_sum(self, op);
-        self->bytes_alive += is_product(op) ? tile_bytes(ir_result(op)) : 0;
+        self->bytes_alive += ir_is_product(op) ? ir_tile_bytes(ir_result(op)) : 0;
         if (!self->is_late[op->id])
             continue;
-        late_products += is_product(op);
+        late_products += ir_is_product(op);
         VECTOR_EACH (operand, op->operands)
             note_needed(self, memory, *operand);
     }
@@ -92,7 +84,7 @@ static bool is_chain_of_products(const ir_op *loop) {
         if (op->next && !(op->code == IR_REDUCE && ir_combiner(op)) &&
             (op->regions[0] || ir_has_trait(op, IR_WRITES | IR_EFFECT)))
             return false;
-        if (!is_product(op))
+        if (!ir_is_product(op))
             continue;
         const ir_type *left = ir_operand(op, 0)->type;
         if (left->element == SCALAR_F32 || left->shape.sizes[0] < ASYNCHRONOUS_ROWS)
@@ -106,7 +98,7 @@ static bool is_chain_of_products(const ir_op *loop) {
 static bool plan_delay(const ir_op *loop, arena *memory, delay *self) {
     const ir_block *body = loop->regions[0];
     const ir_op *product = body->last;
-    while (!is_product(product))
+    while (!ir_is_product(product))
         product = product->previous;
     *self = (delay){.loop = loop, .body = body};
     while (self->slot < body->last->operands.count &&

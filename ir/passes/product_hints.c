@@ -17,23 +17,20 @@ enum {
 typedef struct {
     int64_t accumulated; // the most lanes that one region's products hold
     int64_t step_bytes;  // of the largest product's factors
-    bool is_chained;     // a region has several products
+    bool is_chained; // a product's factor comes from an earlier one in its region
     bool has_f32_factors;
     bool loads_by_tma, stores_by_tma;
+bool *follows; // by value id: it depends on a product of its region
 } product_summary;
-
-static int64_t tile_bytes(const ir_value *tile) {
-    return ir_shape_lanes(&tile->type->shape) * scalar_bytes(tile->type->element);
-}
 
 // Gives the f32 lanes that it holds. An f32 product keeps each step's sum beside the running one,
 // or else sums in f64.
 static int64_t note_product(const ir_op *op, product_summary *summary) {
     bool is_f32 = ir_operand(op, 0)->type->element == SCALAR_F32;
-    int64_t bytes = tile_bytes(ir_operand(op, 0)) + tile_bytes(ir_operand(op, 1));
+    int64_t bytes = ir_tile_bytes(ir_operand(op, 0)) + ir_tile_bytes(ir_operand(op, 1));
     summary->has_f32_factors |= is_f32;
     summary->step_bytes = bytes > summary->step_bytes ? bytes : summary->step_bytes;
-    return tile_bytes(ir_result(op)) / (int64_t)sizeof(float) * (is_f32 ? 2 : 1);
+    return ir_tile_bytes(ir_result(op)) / (int64_t)sizeof(float) * (is_f32 ? 2 : 1);
 }
 
 static bool suits_tma(const pass_context *context, const ir_op *op) {
@@ -49,9 +46,13 @@ static void summarise(const pass_context *context, const ir_block *block,
                       product_summary *summary) {
     int64_t together = 0;
     IR_EACH_OP (op, block) {
-        int64_t own = op->code == IR_MMAF || op->code == IR_MMAI ? note_product(op, summary) : 0;
-        summary->is_chained |= own && together;
-
+        int64_t own = ir_is_product(op) ? note_product(op, summary) : 0;
+        bool follows = false;
+        VECTOR_EACH (operand, op->operands)
+            follows |= *operand && (*operand)->block == block && summary->follows[(*operand)->id];
+        summary->is_chained |= own && (summary->follows[ir_operand(op, 0)->id] || summary->follows[ir_operand(op, 1)->id]);
+        VECTOR_EACH (result, op->results)
+            summary->follows[(*result)->id] = follows || own;
         together += own;
         *(op->code == IR_READ ? &summary->loads_by_tma : &summary->stores_by_tma) &=
             suits_tma(context, op);
@@ -61,15 +62,20 @@ static void summarise(const pass_context *context, const ir_block *block,
     summary->accumulated = together > summary->accumulated ? together : summary->accumulated;
 }
 
-bool hints_load_by_tma(const ir_function *kernel, const pass_context *context) {
-    product_summary summary = {.loads_by_tma = true};
+static product_summary summarise_kernel(const ir_function *kernel, const pass_context *context) {
+    product_summary summary = {.loads_by_tma = true,
+                               .stores_by_tma = true,
+                               .follows = ARENA_ARRAY(context->memory, bool, kernel->value_count)};
     summarise(context, &kernel->body, &summary);
-    return summary.loads_by_tma;
+    return summary;
+}
+
+bool hints_load_by_tma(const ir_function *kernel, const pass_context *context) {
+    return summarise_kernel(kernel, context).loads_by_tma;
 }
 
 ir_hints hints_for_products(const ir_function *kernel, const pass_context *context) {
-    product_summary summary = {.loads_by_tma = true, .stores_by_tma = true};
-    summarise(context, &kernel->body, &summary);
+    product_summary summary = summarise_kernel(kernel, context);
     ir_hints hints = {.occupancy = 2, .latency = summary.is_chained ? CHAINED_PRODUCT_LATENCY : 0};
     if (summary.accumulated <= SMALL_ACCUMULATOR && !summary.has_f32_factors)
         hints.occupancy = SMALL_ACCUMULATOR_OCCUPANCY;

@@ -1,9 +1,12 @@
 // The variants of a kernel with an mma, whose speed depends on TMA reading its factors.
 #include "ir/analysis/access.h"
 #include "ir/variants/staging.h"
+#include "ir/variants/traffic.h"
 
 // Each has variants of its own. Any others are staged.
 enum { MOST_TRANSPOSED_FACTORS = 2 };
+// Larger products have no registers left for pointers.
+enum { MOST_WORD_ALIGNED_LANES = 64 * 64 };
 
 static bool may_be_transposed(const tensor_usage *usage) {
     return usage->is_boxed_factor &&
@@ -40,16 +43,43 @@ static bool may_have_ragged_rows(const variant_maker *maker) {
     return false;
 }
 
+static bool has_small_products(const variant_maker *maker) {
+    IR_EACH_NESTED_OP (op, &maker->kernel->body)
+        if (ir_is_product(op) &&
+            ir_shape_lanes(&ir_result(op)->type->shape) > MOST_WORD_ALIGNED_LANES)
+            return false;
+    for (int i = 0; i < variant_argument_count(maker); i++)
+        if (maker->usages[i].is_boxed_factor)
+            return true;
+    return false;
+}
+
+// Asynchronous copies take four bytes or more, and need no launch before them.
+static void add_word_aligned(variant_maker *maker) {
+    if (!has_small_products(maker))
+        return;
+    ir_lowered *lowered =
+        variant_describe(maker, (tensor_layout){.alignment = 4}, -1, (tensor_layout){0});
+    ir_variant *variant = variant_add_direct(
+        maker, lowered, "aligned4",
+        "rows are contiguous, the factors' start and end on 4 bytes, and copying would not gain");
+    if (variant && maker->options->architecture >= 90)
+        variant_add_gain_test(maker, variant,
+                              ir_not(&maker->host, traffic_outweighs_word_loads(maker)));
+}
+
 void ladder_add_products(variant_maker *maker) {
     // TMA clips a ragged row by itself.
     tensor_layout factors = {.alignment = VECTOR_BYTES,
                              .may_end_ragged = maker->options->architecture >= 90};
+    staging_add_parts(maker, factors);
     ir_lowered *aligned = add_products(maker, factors, (tensor_layout){.alignment = VECTOR_BYTES},
                                        "aligned", "rows are contiguous, and aligned to 16 bytes");
     ir_lowered *ragged = NULL;
     if (may_have_ragged_rows(maker))
         ragged = add_products(maker, factors, (tensor_layout){0}, "ragged",
                               "rows are contiguous, and the factors' are aligned to 16 bytes");
+    add_word_aligned(maker);
     staging_add_variant(maker, aligned, "aligned", factors);
     if (ragged)
         staging_add_variant(maker, ragged, "ragged", factors);

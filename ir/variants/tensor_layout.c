@@ -1,7 +1,8 @@
 // From a tensor's layout to facts about its pointer, extents and strides.
 #include "ir/variants/tensor_layout.h"
 
-#include "ir/analysis/linear.h"
+#include "ir/analysis/access.h"
+#include "ir/passes/parts.h"
 
 static int64_t values_per_word(const ir_argument *argument, int axis) {
     return argument->packed_bits && axis == argument->packed_axis
@@ -14,6 +15,8 @@ static int64_t vector_elements(const tensor_usage *usage, tensor_layout layout, 
     const ir_argument *argument = ir_tensor_argument(usage->tensor);
     int64_t bytes = layout.alignment < usage->run_bytes ? layout.alignment : usage->run_bytes;
     int64_t elements = bytes / scalar_bytes(ir_storage_element(argument)), length;
+    if (argument->holds_parts)
+        return VECTOR_BYTES / scalar_bytes(SCALAR_BF16);
     if (elements > 1 && argument->rank > 1 &&
         ir_is_integer(ir_tensor_extent(usage->tensor, inner), &length))
         return power_of_two_in(
@@ -52,8 +55,7 @@ void layout_add_facts(arena *memory, ir_facts *facts, const tensor_usage *usage,
             continue;
         }
         // Views need positive strides. Without alignment there is nothing for them to gain.
-        facts_bound(memory, facts, stride, layout.alignment ? 1 : -LAYOUT_MAX_STRIDE,
-                    LAYOUT_MAX_STRIDE);
+        facts_bound(memory, facts, stride, layout.alignment ? 1 : -LAYOUT_MAX_STRIDE, LAYOUT_MAX_STRIDE / (argument->holds_parts ? PART_COUNT : 1));
         facts_divide(memory, facts, stride, elements);
     }
 }

@@ -13,6 +13,11 @@ ir_variant *variant_add(variant_maker *maker, const char *name, const char *cond
     return &plan->variants.items[plan->variants.count - 1];
 }
 
+void variant_add_gain_test(variant_maker *maker, ir_variant *variant, ir_value *pays) {
+    if (!maker->options->variant)
+        VECTOR_PUSH(maker->memory, &variant->tests, pays);
+}
+
 static bool skip_effects(ir_rewriter *rewriter, const ir_op *op) {
     (void)rewriter;
     return ir_has_trait(op, IR_EFFECT);
@@ -110,14 +115,15 @@ ir_lowered *variant_describe(variant_maker *maker, tensor_layout factors, int tr
     return lowered;
 }
 
-void variant_add_direct(variant_maker *maker, ir_lowered *lowered, const char *name,
+ir_variant *variant_add_direct(variant_maker *maker, ir_lowered *lowered, const char *name,
                         const char *condition) {
     if (!lowered->is_general &&
         !(variant_is_wanted(maker, name) && lower_once(maker, lowered, name)))
-        return;
+ return NULL;
     ir_variant *variant = variant_add(maker, name, condition);
     ir_rewriter header = variant_bind(maker, lowered->kernel, &maker->arguments);
     if (!lowered->is_general)
         variant_add_tests(variant, &header, lowered);
     variant_add_launch(maker, variant, &header, lowered, lowered->is_general ? NULL : name, NULL);
+return variant;
 }

@@ -20,6 +20,8 @@ typedef struct {
 bool variant_is_wanted(const variant_maker *maker, const char *name);
 // Appends a variant with no tests or launches. The pointer lasts until the next is added.
 ir_variant *variant_add(variant_maker *maker, const char *name, const char *condition);
+// Adds a test that says only whether the variant pays. A forced variant runs regardless.
+void variant_add_gain_test(variant_maker *maker, ir_variant *variant, ir_value *pays);
 // Copies a kernel's header to the host, with `arguments` for its parameters.
 ir_rewriter variant_bind(variant_maker *maker, const ir_function *kernel,
                          const ir_values *arguments);
@@ -39,8 +41,8 @@ static inline int variant_argument_count(const variant_maker *maker) {
 // other tensors in another.
 ir_lowered *variant_describe(variant_maker *maker, tensor_layout factors, int transposed,
                              tensor_layout others);
-// Adds a variant that is one launch with the caller's own arguments, if it is wanted.
-void variant_add_direct(variant_maker *maker, ir_lowered *lowered, const char *name,
+// Adds a variant that is one launch with the caller's own arguments. NULL if it is not wanted.
+ir_variant *variant_add_direct(variant_maker *maker, ir_lowered *lowered, const char *name,
                         const char *condition);
 
 // The ladders add the variants before the general one, fastest first. Facts about each tensor would

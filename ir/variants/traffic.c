@@ -1,0 +1,73 @@
+// The thresholds come from an H100, where a copy and its launch cost about what the limits say.
+#include "ir/variants/traffic.h"
+
+#include "ir/passes/grid.h"
+
+enum {
+    // A launch costs more than the general variant's slow accesses, unless each block moves this
+    // many bytes, or all of them move the second amount.
+    LEAST_BYTES_A_BLOCK = 1 << 15,
+    LEAST_BYTES_MOVED = 1 << 20,
+    SECTOR_BYTES = 32, // what it costs there to store one element
+    // Otherwise the blocks must read the factors this many times, and this many bytes more.
+    WORD_LOADS_REUSE = 8,
+    WORD_LOADS_BYTES = 64 << 20,
+    SPLITTING_REUSE = 4,
+    SPLITTING_BYTES = 4 << 20,
+};
+
+typedef struct {
+    ir_value *blocks;
+    ir_value *factors, *read, *written; // bytes: of the factors, read from them, and of the outputs
+} traffic;
+
+static traffic estimate(variant_maker *maker) {
+    ir_builder *host = &maker->host;
+    ir_rewriter header = variant_bind(maker, maker->kernel, &maker->arguments);
+    ir_values counts = ir_mapped_operands(&header, ir_kernel_grid(maker->kernel));
+    ir_value *zero = ir_integer(host, SCALAR_I64, 0);
+    traffic sums = {grid_block_count(host, &counts), zero, zero, zero};
+    VECTOR_EACH (argument, maker->kernel->signature->arguments) {
+        const tensor_usage *usage = &maker->usages[argument->index];
+        if (!usage->is_boxed_factor && !argument->is_writable)
+            continue;
+        ir_value *bytes = ir_integer(
+            host, SCALAR_I64, argument->is_writable ? SECTOR_BYTES : scalar_bytes(argument->element));
+        for (int axis = 0; axis < argument->rank; axis++)
+            bytes = ir_binary(host, SCALAR_MUL, bytes,
+                              ir_mapped(&header, ir_tensor_extent(usage->tensor, axis)));
+        ir_value **sum = argument->is_writable ? &sums.written : &sums.factors;
+        *sum = ir_binary(host, SCALAR_ADD, *sum, bytes);
+        if (argument->is_writable)
+            continue;
+        // Each block along a grid axis that a factor's coordinates ignore reads all of it again.
+        for (int axis = 0; axis < counts.count; axis++)
+            if (!(usage->grid_axes >> axis & 1))
+                bytes = ir_binary(host, SCALAR_MUL, bytes, counts.items[axis]);
+        sums.read = ir_binary(host, SCALAR_ADD, sums.read, bytes);
+    }
+    return sums;
+}
+
+ir_value *traffic_outweighs_single_loads(variant_maker *maker) {
+    ir_builder *host = &maker->host;
+    traffic sums = estimate(maker);
+    ir_value *least = ir_binary_with(host, SCALAR_MUL, sums.blocks, LEAST_BYTES_A_BLOCK);
+    return ir_binary(host, SCALAR_GE, ir_binary(host, SCALAR_ADD, sums.read, sums.written),
+                     ir_binary_with(host, SCALAR_MIN, least, LEAST_BYTES_MOVED));
+}
+
+static ir_value *reads_more_than(variant_maker *maker, int64_t reuse, int64_t bytes) {
+    ir_builder *host = &maker->host;
+    traffic sums = estimate(maker);
+    ir_value *least = ir_binary_with(host, SCALAR_MUL, sums.factors, reuse);
+    return ir_binary(host, SCALAR_GT, sums.read, ir_binary_with(host, SCALAR_ADD, least, bytes));
+}
+
+ir_value *traffic_outweighs_word_loads(variant_maker *maker) {
+    return reads_more_than(maker, WORD_LOADS_REUSE, WORD_LOADS_BYTES);
+}
+
+ir_value *traffic_outweighs_splitting(variant_maker *maker) {
+    return reads_more_than(maker, SPLITTING_REUSE, SPLITTING_BYTES);
+}

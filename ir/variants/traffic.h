@@ -1,0 +1,13 @@
+// Estimates on the host how many bytes a product moves, which says which of its variants pays.
+#ifndef IR_VARIANTS_TRAFFIC_H
+#define IR_VARIANTS_TRAFFIC_H
+
+#include "ir/variants/variant.h"
+
+// Each gives a host value: true when the blocks read enough to pay for copying the factors first,
+// where otherwise they would...
+ir_value *traffic_outweighs_single_loads(variant_maker *maker); // read element by element
+ir_value *traffic_outweighs_word_loads(variant_maker *maker);   // read four bytes at a time
+ir_value *traffic_outweighs_splitting(variant_maker *maker);    // cut f32 factors into parts
+
+#endif
