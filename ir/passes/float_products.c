@@ -1,6 +1,7 @@
 // Moves f32 products to the tensor cores, which have no f32 form, without losing precision. An f32
 // is the exact sum of three bf16s, and six products of such parts leave out less than one rounding.
 // Products that are too small to pay for that are made in f64.
+#include "ir/analysis/sums.h"
 #include "ir/passes/parts.h"
 #include "ir/passes/passes.h"
 
@@ -28,21 +29,6 @@ static bool has_f32_sides(const ir_op *op, int64_t least) {
            right->sizes[right->rank - 1] >= least;
 }
 
-// The index among a `for`'s results of the sum that an mma adds to, if nothing else in the loop
-// sees that sum; else -1.
-static int private_sum(const ir_op *loop, const ir_op *op) {
-    const ir_block *body = loop->regions[0];
-    const ir_value *sum = ir_operand(op, 2);
-    if (op->block != body || sum->op || sum->block != body || !ir_has_one_exit(loop) ||
-        ir_operand(body->last, sum->index - 1) != ir_result(op))
-        return -1;
-    int uses = 0;
-    IR_EACH_NESTED_OP (user, body)
-        VECTOR_EACH (operand, user->operands)
-            uses += *operand == sum || *operand == ir_result(op);
-    return uses == 2 ? sum->index - 1 : -1;
-}
-
 static bool is_read_as_parts(const ir_value *factor) {
     while (ir_defined_by(factor, IR_RESHAPE) || ir_defined_by(factor, IR_PERMUTE))
         factor = ir_operand(factor->op, 0);
@@ -57,16 +43,15 @@ static int splittable_sum(const ir_op *loop, const ir_op *op) {
     bool is_large = has_f32_sides(op, LEAST_SPLIT_SIDE) &&
                     ir_shape_lanes(&ir_result(op)->type->shape) >=
                         (has_staged_parts(op) ? LEAST_STAGED_LANES : LEAST_SPLIT_LANES);
-    return is_large ? private_sum(loop, op) : -1;
+    return is_large ? sums_private_index(loop, op) : -1;
 }
 
 // The loop must be free to run twice. Only innermost loops are copied, which bounds the growth.
 static bool may_split(const ir_op *loop) {
 
 
-    IR_EACH_NESTED_OP (op, loop->regions[0])
-        if (ir_has_trait(op, IR_WRITES | IR_EFFECT) || op->code == IR_FOR || op->code == IR_LOOP)
-            return false;
+    if (!sums_only_reads(loop))
+ return false;
     IR_EACH_OP (op, loop->regions[0])
         if (splittable_sum(loop, op) >= 0)
             return true;
@@ -130,7 +115,7 @@ static void widen_loop(ir_rewriter *rewriter, const ir_op *loop) {
     ir_builder *builder = &rewriter->builder;
     ir_values operands = ir_mapped_operands(rewriter, loop);
     IR_EACH_OP (op, loop->regions[0]) {
-        int sum = has_f32_sides(op, LEAST_WIDENED_SIDE) ? private_sum(loop, op) : -1;
+        int sum = has_f32_sides(op, LEAST_WIDENED_SIDE) ? sums_private_index(loop, op) : -1;
         if (sum >= 0)
             operands.items[3 + sum] =
                 ir_convert(builder, operands.items[3 + sum], SCALAR_F64, true);

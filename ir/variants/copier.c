@@ -50,7 +50,7 @@ static ir_function *create_copier(ir_context *context, const ir_argument *factor
 ir_lowered *copier_for(variant_maker *maker, const ir_argument *factor,
                                bool is_transposed) {
     int key[] = {(int)factor->element, factor->rank, factor->holds_parts, is_transposed};
-    void **slot = map_slot(maker->memory, &maker->copiers, key, sizeof key);
+    void **slot = map_slot(maker->memory, maker->copiers, key, sizeof key);
     if (!*slot) {
         ir_lowered *copier = *slot = ARENA_NEW(maker->memory, ir_lowered);
         copier->kernel = create_copier(maker->kernel->context, factor, is_transposed);

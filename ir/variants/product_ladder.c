@@ -1,5 +1,6 @@
 // The variants of a kernel with an mma, whose speed depends on TMA reading its factors.
 #include "ir/analysis/access.h"
+#include "ir/variants/sharing.h"
 #include "ir/variants/staging.h"
 #include "ir/variants/traffic.h"
 
@@ -16,11 +17,11 @@ static bool may_be_transposed(const tensor_usage *usage) {
 
 // The factors are aligned, one of them perhaps transposed, and the other tensors lie as `others`.
 static ir_lowered *add_products(variant_maker *maker, tensor_layout factors, tensor_layout others,
-                                const char *name, const char *condition) {
+                                int most_transposed, const char *name, const char *condition) {
     ir_lowered *plain = variant_describe(maker, factors, -1, others);
     variant_add_direct(maker, plain, name, condition);
     for (int i = variant_argument_count(maker) - 1, added = 0;
-         i >= 0 && added < MOST_TRANSPOSED_FACTORS; i--) {
+         i >= 0 && added < most_transposed; i--) {
         if (!may_be_transposed(&maker->usages[i]))
             continue;
         const char *tensor = maker->kernel->signature->arguments.items[i].name;
@@ -55,31 +56,46 @@ static bool has_small_products(const variant_maker *maker) {
 }
 
 // Asynchronous copies take four bytes or more, and need no launch before them.
-static void add_word_aligned(variant_maker *maker) {
+static void add_word_aligned(variant_maker *maker, const char *name, const char *like) {
     if (!has_small_products(maker))
         return;
     ir_lowered *lowered =
         variant_describe(maker, (tensor_layout){.alignment = 4}, -1, (tensor_layout){0});
     ir_variant *variant = variant_add_direct(
-        maker, lowered, "aligned4",
-        "rows are contiguous, the factors' start and end on 4 bytes, and copying would not gain");
+        maker, lowered, name,
+        arena_format(maker->memory, "as %s, but the factors' rows start and end on 4 bytes, and copying them would not gain", like));
     if (variant && maker->options->architecture >= 90)
         variant_add_gain_test(maker, variant,
                               ir_not(&maker->host, traffic_outweighs_word_loads(maker)));
+}
+
+// Only weights are commonly transposed where a product has few tiles.
+static void add_shared_sums(variant_maker *maker, tensor_layout factors) {
+    sharing shares;
+    if (!factors.may_end_ragged || !sharing_begin(maker, &shares))
+        return;
+    ir_lowered *aligned =
+        add_products(&shares.first, factors, (tensor_layout){0}, 1, "shared",
+                     "the tiles are so few and the sums so long that blocks should share them, rows "
+                     "are contiguous, and the factors' are aligned to 16 bytes");
+    add_word_aligned(&shares.first, "shared_aligned4", "shared");
+    staging_add_variant(&shares.first, aligned, "shared", factors);
+    sharing_end(&shares);
 }
 
 void ladder_add_products(variant_maker *maker) {
     // TMA clips a ragged row by itself.
     tensor_layout factors = {.alignment = VECTOR_BYTES,
                              .may_end_ragged = maker->options->architecture >= 90};
+    add_shared_sums(maker, factors);
     staging_add_parts(maker, factors);
     ir_lowered *aligned = add_products(maker, factors, (tensor_layout){.alignment = VECTOR_BYTES},
-                                       "aligned", "rows are contiguous, and aligned to 16 bytes");
+                                       MOST_TRANSPOSED_FACTORS, "aligned", "rows are contiguous, and aligned to 16 bytes");
     ir_lowered *ragged = NULL;
     if (may_have_ragged_rows(maker))
-        ragged = add_products(maker, factors, (tensor_layout){0}, "ragged",
+        ragged = add_products(maker, factors, (tensor_layout){0}, MOST_TRANSPOSED_FACTORS, "ragged",
                               "rows are contiguous, and the factors' are aligned to 16 bytes");
-    add_word_aligned(maker);
+    add_word_aligned(maker, "aligned4", "aligned");
     staging_add_variant(maker, aligned, "aligned", factors);
     if (ragged)
         staging_add_variant(maker, ragged, "ragged", factors);

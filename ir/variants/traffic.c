@@ -29,7 +29,7 @@ static traffic estimate(variant_maker *maker) {
     traffic sums = {grid_block_count(host, &counts), zero, zero, zero};
     VECTOR_EACH (argument, maker->kernel->signature->arguments) {
         const tensor_usage *usage = &maker->usages[argument->index];
-        if (!usage->is_boxed_factor && !argument->is_writable)
+        if (!usage->is_boxed_factor && !(argument->is_writable && usage->is_accessed))
             continue;
         ir_value *bytes = ir_integer(
             host, SCALAR_I64, argument->is_writable ? SECTOR_BYTES : scalar_bytes(argument->element));

@@ -3,6 +3,21 @@
 
 #include "ir/passes/grid.h"
 
+// Runs of lanes often show only once the extents are known to leave index arithmetic room.
+tensor_usage *variant_find_usages(const ir_function *kernel) {
+    ir_facts facts = {0};
+    tensor_usage *usages = usage_analyse(kernel->memory, kernel);
+    VECTOR_EACH (argument, kernel->signature->arguments)
+        if (usages[argument->index].tensor)
+            layout_add_facts(kernel->memory, &facts, &usages[argument->index], (tensor_layout){0});
+    ir_function *bounded = facts_specialise(kernel, &facts);
+    tensor_usage *refined = usage_analyse(kernel->memory, bounded);
+    VECTOR_EACH (argument, kernel->signature->arguments)
+        refined[argument->index].tensor = usages[argument->index].tensor;
+    ir_function_destroy(bounded);
+    return refined;
+}
+
 bool variant_is_wanted(const variant_maker *maker, const char *name) {
     return !maker->options->variant || strcmp(maker->options->variant, name) == 0;
 }

@@ -13,9 +13,11 @@ typedef struct {
     arena *memory;
     ir_builder host;
     ir_values arguments; // the host's value for each of the kernel's parameters
-    map copiers;         // the kernels that staging has made
+    map *copiers;         // the kernels that staging has made
 } variant_maker;
 
+// One for each argument. They last as long as the kernel.
+tensor_usage *variant_find_usages(const ir_function *kernel);
 // False when the options leave the variant with this name out.
 bool variant_is_wanted(const variant_maker *maker, const char *name);
 // Appends a variant with no tests or launches. The pointer lasts until the next is added.

@@ -62,6 +62,8 @@ class Build:
         wanted: tuple[str, ...] = LAYOUTS
         if self.configuration == "-O0":
             wanted = ("dense", "scattered")
+        elif self.configuration.startswith("--variant"):
+            wanted = tuple(layout for layout in LAYOUTS if layout != "scattered")
         elif not self.configuration.startswith("-O3"):
             wanted = ("dense", "padded")
         return tuple(layout for layout in case.layouts if layout in wanted) or case.layouts[:1]

@@ -11,7 +11,8 @@ from .chunks import chunked
 from .draft import Draft, prunable
 from .hazards import hazards
 from .indices import condition, index, lanes_of
-from .products import product
+from .pointwise import pointwise
+from .products import chained_products, product
 from .rows import long_rows
 from .signatures import add_alike, add_tensor, enter_pieces, extent
 from .streams import repack, stream
@@ -118,7 +119,7 @@ def block_order(draft: Draft) -> None:
 
 
 WEIGHTS = {stream: 9, free_form: 7, composed: 7, arithmetic: 6, product: 4, chunked: 2, repack: 3}
-WEIGHTS |= {long_rows: 4, hazards: 3, block_order: 1}
+WEIGHTS |= {long_rows: 4, hazards: 3, block_order: 1, pointwise: 5, chained_products: 1}
 
 
 def write_kernel(seed: int, pruned: Collection[int] = ()) -> Draft:

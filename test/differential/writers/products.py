@@ -86,6 +86,8 @@ def product(draft: Draft) -> None:
     """Sums of products along an axis, with an epilogue."""
     m, n, k = draft.pick(((16, 16, 16), (16, 16, 16), (16, 32, 16), (32, 16, 8), (4, 8, 4)))
     type, oddness = draft.pick(("f16", "bf16", *TOTALS)), draft.pick((0, 0, 0.1, 0.4))
+    if draft.chance(0.12):  # large enough to be multiplied as bf16 parts
+        type, (m, n, k) = "f32", draft.pick(((64, 32, 16), (64, 32, 16), (128, 64, 16)))
     batch = [extent(draft, 1, 3)] if draft.chance(0.3) else []
     rows, columns, depth = extent(draft, m, 2), extent(draft, n, 2), extent(draft, k, 3)
     pieces: Pieces = [*[1] * len(batch), m, n]
@@ -127,3 +129,40 @@ def product(draft: Draft) -> None:
     target = in_step(draft, matrix(output), [Step(m), Step(n)], oddness, writes=True)
     result = tiles.combine(draft, total, load(draft, target)) if draft.chance(0.3) else total
     control.store(draft, target, result)
+
+
+def chained_products(draft: Draft) -> None:
+    """As in attention, each trip's first product gives a factor of its second."""
+    m, n, d = 64, 16, 16
+    type, oddness = draft.pick(("f16", "bf16")), draft.pick((0, 0, 0.2))
+    rows, width, length = extent(draft, m, 2), extent(draft, d, 1), extent(draft, n, 4)
+    output = add_tensor(draft, [rows, width], [m, d], True, "f32", 0)
+    queries, keys, others = (
+        add_tensor(draft, [count, width], type=type, packs=0).view()
+        for count in (rows, length, length)
+    )
+    finish_signature(draft)
+    row = Step(m, draft.kernel.block_index(0))
+    total, zero = (draft.declare(constant(0, "f32"), shape) for shape in ((m, d), (m, n)))
+    count = draft.declare(constant(0, "f32"), (m, 1))
+
+    def read(view: View, step: Step) -> Value:
+        return accesses.load(in_step(draft, view, [step, Step(d)], oddness), constant(0, type))
+
+    left = draft.declare(read(queries, row))
+
+    def multiply(step: Step) -> None:
+        right = values.permute(read(keys, step), [1, 0])
+        is_on = binary(">", values.product(left, right, zero), count)
+        is_near = position_mask(draft, (m, n), row.first(), step.first(), length.value)
+        weights = values.select(is_on, constant(1, "f32"), 0)
+        weights = draft.declare(values.select(is_near, weights, 0))
+        sign = values.select(binary(">", count, 8), constant(-1, "f32"), 1)
+        last = read(others, step)
+        start = total * sign if draft.chance(0.7) else total
+        draft.add(statements.assign(total, values.product(cast(weights, type), last, start)))
+        counted = values.reduce("max", total, 1) if draft.chance(oddness) else None
+        draft.add(statements.assign(count, counted or count + values.reduce("sum", weights, 1)))
+
+    walk_axis(draft, length.value, n, oddness, multiply)
+    control.store(draft, accesses.all_of(output.view()), total + count)
