@@ -10,38 +10,52 @@ from .cases import Case
 from .peers.common import power_of_two
 
 ROOT = Path(__file__).resolve().parents[1]
-ROW_LENGTHS = (64, 256, 1024, 2048, 4096, 8192, 16384)
+ROW_LENGTHS = (4, 16, 64, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 53248)
 
 
-def by_row_length(kernel: str, *lengths: int) -> str:
-    short = (f"{kernel}_short<T, {power_of_two(n)}, {n}>" for n in lengths)
-    return ", ".join([*short, f"{kernel}<T>"])
+def by_row_length(kernel: str) -> str:
+    few_rows = (f"{kernel}_short<T, {n}, .ROWS = 4, .MOST_ROWS = 1024>" for n in (32, 128))
+    short = (f"{kernel}_short<T, {power_of_two(n)}, {n}>" for n in ROW_LENGTHS)
+    return ", ".join([*few_rows, *short, f"{kernel}<T>"])
 
 
 # For a workload, or a workload and a type: the file in kernels/, and the alternatives to export.
 # One export serves every shape.
 EXPORTS = {
     "add": ("elementwise", "add<T>"),
-    "copy": ("copy", "copy<T, 128, 16, 16>, copy<T, 32, 64, 128>, copy<T>"),
+    "copy": ("copy", "copy<T>"),
     "copy_rows": ("copy", "copy_rows<T>"),
-    "transpose": ("copy", "transpose_matrix<T, 256, 8, 8>, transpose_matrix<T>"),
+    "transpose": (
+        "copy",
+        "transpose_matrix<T, 256, 8, 8>, transpose_matrix<T, 128, 128, .SHORTEST = 2048>,"
+        "transpose_matrix<T>",
+    ),
     "gather": ("embedding", "embedding<T>"),
-    "softmax": ("softmax", by_row_length("softmax", *ROW_LENGTHS, 32768, 53248)),
-    "rms_norm": ("norm", by_row_length("rms_norm", *ROW_LENGTHS)),
-    "stencil": ("stencil", "laplacian<T, 64, 8, 8>, laplacian<T, 16, 64, 64>, laplacian<T>"),
+    "softmax": ("softmax", by_row_length("softmax")),
+    "rms_norm": ("norm", by_row_length("rms_norm")),
+    "stencil": ("stencil", "laplacian<T, 8, 128, 1024>, laplacian<T, 4, 512>"),
     "repack": ("repack", "repack<u4, 0, 1>"),
     "matmul": (
-        "matmul",
-        "matmul_thin<T>, matmul<T, .FILL = 75>, matmul<T, 128, 128, 128, .FILL = 50, .WAVES = 1>,"
-        "matmul<T, 128, 128, .FILL = 45>, matmul<T, 64, 64, 128, .FILL = 40>,"
-        "matmul<T, 16, 32, 128>",
+        "matmul_shapes",
+        "matmul<T, 16, 32, 32, .WHEN = tiny>, matmul_thin<T>,"
+        "matmul<T, 16, 32, 128, .WHEN = few_rows>,"
+        "matmul<T, 32, 32, 128, .WHEN = few_ragged_columns>,"
+        "matmul<T, 256, 256, .WHEN = cheapest>, matmul<T, .WHEN = cheapest>,"
+        "matmul_thirds<T, .WHEN = cheapest>, matmul<T, 128, 128, .WHEN = cheapest>,"
+        "matmul<T, 64, 128, 128, .WHEN = cheapest>, matmul<T, 64, 64, 128, .WHEN = cheapest>,"
+        "matmul<T, 64, 32, 128>",
     ),
     "matmul f32": (
-        "matmul",
-        "matmul_thin<T>, matmul<T, 128, 64, 32, .FILL = 35>, matmul<T, 16, 32, 128>",
+        "matmul_shapes",
+        "matmul<T, 16, 32, 32, .WHEN = tiny>, matmul_thin<T>,"
+        "matmul<T, 16, 32, 64, .WHEN = few_rows>, matmul<T, 32, 16, 128, .WHEN = few_columns>,"
+        "matmul<T, 128, 64, 32, .WHEN = few_columns>, matmul<T, 64, 128, 32, .WHEN = large>,"
+        "matmul<T, 64, 64, 32>",
     ),
     "matmul i8": (
-        "matmul",
+        "matmul_shapes",
+        "matmul<T, 16, 32, 32, i32, i32, .WHEN = tiny>,"
+        "matmul<T, 16, 32, 128, i32, i32, .WHEN = small>,"
         "matmul<T, 128, 128, 128, i32, i32, 50>, matmul<T, 64, 64, 128, i32, i32>",
     ),
     "matmul_int4": ("matmul", "matvec_int4<T>, matmul_int4<T>"),

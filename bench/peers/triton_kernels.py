@@ -71,7 +71,7 @@ def copy_kernel(
 
 
 def copy(y: Tensor, x: Tensor) -> Candidates:
-    for s in fitted(y, (2, 1024), (64, 64)):
+    for s in fitted(y, (2, 1024), (64, 64), (128, 128)):
         yield candidate(copy_kernel, tile_grid(y, s), y, x, *y.shape, *x.stride(), **s)
 
 

@@ -7,7 +7,7 @@
 
 enum {
     
-    LEAST_SPLIT_LANES = 64 * 128,
+    LEAST_SPLIT_LANES = 64 * 64,
     LEAST_STAGED_LANES = 64 * 32, // where the factors are in parts already
     LEAST_SPLIT_SIDE = 16,
     LEAST_WIDENED_SIDE = 8,

@@ -10,6 +10,11 @@ enum {
     SMALL_ACCUMULATOR_OCCUPANCY = 4,
     // With larger factors, two blocks cannot both keep enough steps in shared memory.
     TWO_BLOCKS_STEP_BYTES = 48 << 10,
+    // From this size, one block with all of it is faster, unless its stores or the arithmetic before
+    // them need another block to hide behind.
+    ONE_BLOCK_STEP_BYTES = 32 << 10,
+    MOST_PLAIN_EPILOGUE_OPS = 4,
+    MANY_WARPS_ACCUMULATE = 64 * 128,
     CHAINED_PRODUCT_LATENCY = 4,
     BUFFERING_LATENCY = 8,
 };
@@ -18,7 +23,9 @@ typedef struct {
     int64_t accumulated; // the most lanes that one region's products hold
     int64_t step_bytes;  // of the largest product's factors
     bool is_chained; // a product's factor comes from an earlier one in its region
+    bool has_several; // a region has several products
     bool has_f32_factors;
+    int epilogue_ops; // on large float tiles, outside any loop
     bool loads_by_tma, stores_by_tma;
 bool *follows; // by value id: it depends on a product of its region
 } product_summary;
@@ -53,6 +60,10 @@ static void summarise(const pass_context *context, const ir_block *block,
         summary->is_chained |= own && (summary->follows[ir_operand(op, 0)->id] || summary->follows[ir_operand(op, 1)->id]);
         VECTOR_EACH (result, op->results)
             summary->follows[(*result)->id] = follows || own;
+        summary->has_several |= own && together;
+        summary->epilogue_ops += !block->owner && ir_has_trait(op, IR_LANEWISE) &&
+            scalar_is_float(ir_result(op)->type->element) &&
+            ir_shape_lanes(&ir_result(op)->type->shape) > SMALL_ACCUMULATOR;
         together += own;
         *(op->code == IR_READ ? &summary->loads_by_tma : &summary->stores_by_tma) &=
             suits_tma(context, op);
@@ -83,15 +94,19 @@ ir_hints hints_for_products(const ir_function *kernel, const pass_context *conte
     else if (summary.accumulated <= SMALL_ACCUMULATOR && summary.loads_by_tma &&
              !summary.is_chained)
         hints.latency = BUFFERING_LATENCY;
-    if (summary.step_bytes > TWO_BLOCKS_STEP_BYTES && !summary.is_chained)
+    bool stands_alone = summary.step_bytes >= ONE_BLOCK_STEP_BYTES && summary.loads_by_tma &&
+                        summary.stores_by_tma && !summary.is_chained && !summary.has_f32_factors &&
+                        summary.epilogue_ops <= MOST_PLAIN_EPILOGUE_OPS;
+    if (stands_alone || (summary.step_bytes > TWO_BLOCKS_STEP_BYTES && !summary.is_chained))
         hints.occupancy = 1;
     // At the limit, pointers and masks leave too few registers.
-    if (summary.accumulated < FEW_WARPS_ACCUMULATE ||
-        (summary.accumulated == FEW_WARPS_ACCUMULATE && summary.loads_by_tma))
+    int64_t few_warps = stands_alone ? MANY_WARPS_ACCUMULATE - 1 : FEW_WARPS_ACCUMULATE - !summary.loads_by_tma;
+    if (summary.accumulated <= few_warps)
         return hints;
     hints.occupancy = 1;
     hints.worker_warps = MANY_WARPS;
-    if (summary.is_chained || !summary.loads_by_tma || summary.has_f32_factors)
+    // In a loop over blocks, tileiras waits for each step of several products.
+    if (summary.has_several || !summary.loads_by_tma || summary.has_f32_factors)
         return hints;
     if (summary.accumulated > ONE_SM_ACCUMULATES && hints_allow_clusters(kernel, context))
         hints.ctas = 2;

@@ -7,7 +7,7 @@
 // Each has variants of its own. Any others are staged.
 enum { MOST_TRANSPOSED_FACTORS = 2 };
 // Larger products have no registers left for pointers.
-enum { MOST_WORD_ALIGNED_LANES = 64 * 64 };
+enum { MOST_WORD_ALIGNED_LANES = 128 * 64 };
 
 static bool may_be_transposed(const tensor_usage *usage) {
     return usage->is_boxed_factor &&

@@ -2,23 +2,45 @@
 #include "ir/variants/sharing.h"
 
 #include "ir/passes/grid.h"
+#include "ir/variants/traffic.h"
 
 // From an H100.
 enum {
-    ONE_BLOCK_LANES = 128 * 128, // with a sum of this size, a block has an SM to itself
+    ONE_BLOCK_LANES = 128 * 128, // below this, two blocks of an f32 product share an SM well
     LEAST_TRIPS_A_SHARE = 4,
     LEAST_TRIP_NANOSECONDS = 250,
     TERMS_A_NANOSECOND = 3500, // of one SM, on 16-bit factors
     F32_SLOWDOWN = 12,
-    LAUNCH_NANOSECONDS = 5000, // what the second kernel adds, with a small tile
-    SCRATCH_BYTES_A_NANOSECOND = 32,
+    LAUNCH_NANOSECONDS = 6000, // what the second kernel adds, with a small tile
+    SCRATCH_BYTES_A_NANOSECOND = 32, // of one SM
+    MEMORY_BYTES_A_NANOSECOND = 2048,
 };
 
+static bool is_slow(const ir_op *product) {
+    return scalar_bytes(ir_operand(product, 0)->type->element) >= 4;
+}
+
 static int64_t trip_nanoseconds(const ir_op *product) {
-    const ir_type *left = ir_operand(product, 0)->type;
-    int64_t terms = ir_shape_lanes(&ir_result(product)->type->shape) * left->shape.sizes[1];
-    int64_t time = terms * (scalar_bytes(left->element) < 4 ? 1 : F32_SLOWDOWN) / TERMS_A_NANOSECOND;
+    int64_t terms = ir_shape_lanes(&ir_result(product)->type->shape) *
+                    ir_operand(product, 0)->type->shape.sizes[1];
+    int64_t time = terms * (is_slow(product) ? F32_SLOWDOWN : 1) / TERMS_A_NANOSECOND;
     return time > LEAST_TRIP_NANOSECONDS ? time : LEAST_TRIP_NANOSECONDS;
+}
+
+// However many share the sums, the factors must come from memory.
+static ir_value *saves_time(variant_maker *maker, const ir_op *product, ir_value *trips,
+                            ir_value *shares) {
+    ir_builder *host = &maker->host;
+    int64_t trip = trip_nanoseconds(product);
+    ir_value *shared =
+        ir_binary_with(host, SCALAR_MUL, ir_binary(host, SCALAR_CEIL_DIV, trips, shares), trip);
+    ir_value *fetching =
+        ir_binary_with(host, SCALAR_DIV, traffic_factor_bytes(maker), MEMORY_BYTES_A_NANOSECOND);
+    ir_value *saved = ir_binary(host, SCALAR_SUB, ir_binary_with(host, SCALAR_MUL, trips, trip),
+                                ir_binary(host, SCALAR_MAX, shared, fetching));
+    return ir_binary_with(host, SCALAR_GT, saved,
+                          LAUNCH_NANOSECONDS +
+                              ir_tile_bytes(ir_result(product)) / SCRATCH_BYTES_A_NANOSECOND);
 }
 
 static ir_value *choose_shares(variant_maker *maker, sharing *self) {
@@ -31,18 +53,13 @@ static ir_value *choose_shares(variant_maker *maker, sharing *self) {
     trips = ir_convert(host, trips, SCALAR_I64, true);
     ir_value *room = ir_convert(host, ir_parameter(maker->plan->host, IR_PARAMETER_SM_COUNT, 0),
                                 SCALAR_I64, true);
-    room = ir_binary_with(host, SCALAR_MUL, room,
-                          ir_shape_lanes(&tile->type->shape) < ONE_BLOCK_LANES ? 2 : 1);
+    if (is_slow(self->sum.product) && ir_shape_lanes(&tile->type->shape) < ONE_BLOCK_LANES)
+        room = ir_binary_with(host, SCALAR_MUL, room, 2);
     ir_value *shares = ir_binary(host, SCALAR_MIN, ir_binary(host, SCALAR_DIV, room, blocks),
                                  ir_binary_with(host, SCALAR_DIV, trips, LEAST_TRIPS_A_SHARE));
     shares = ir_binary_with(host, SCALAR_MAX, ir_binary_with(host, SCALAR_MIN, shares, MOST_SHARES), 2);
-
-    ir_value *saved = ir_binary(host, SCALAR_SUB, trips, ir_binary(host, SCALAR_CEIL_DIV, trips, shares));
     self->gains[0] = ir_binary(host, SCALAR_LE, ir_binary_with(host, SCALAR_MUL, blocks, 2), room);
-    self->gains[1] = ir_binary_with(
-        host, SCALAR_GT, saved,
-        (LAUNCH_NANOSECONDS + ir_tile_bytes(tile) / SCRATCH_BYTES_A_NANOSECOND) /
-            trip_nanoseconds(self->sum.product));
+    self->gains[1] = saves_time(maker, self->sum.product, trips, shares);
     self->scratch.bytes = ir_binary_with(host, SCALAR_MUL, ir_binary(host, SCALAR_MUL, blocks, shares),
                                          ir_tile_bytes(tile));
     return ir_convert(host, shares, SCALAR_I32, true);

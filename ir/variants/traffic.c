@@ -49,6 +49,10 @@ static traffic estimate(variant_maker *maker) {
     return sums;
 }
 
+ir_value *traffic_factor_bytes(variant_maker *maker) {
+    return estimate(maker).factors;
+}
+
 ir_value *traffic_outweighs_single_loads(variant_maker *maker) {
     ir_builder *host = &maker->host;
     traffic sums = estimate(maker);

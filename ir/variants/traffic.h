@@ -4,6 +4,8 @@
 
 #include "ir/variants/variant.h"
 
+// The bytes that the factors hold, as a host value.
+ir_value *traffic_factor_bytes(variant_maker *maker);
 // Each gives a host value: true when the blocks read enough to pay for copying the factors first,
 // where otherwise they would...
 ir_value *traffic_outweighs_single_loads(variant_maker *maker); // read element by element
