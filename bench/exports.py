@@ -10,12 +10,12 @@ from .cases import Case
 from .peers.common import power_of_two
 
 ROOT = Path(__file__).resolve().parents[1]
-ROW_LENGTHS = (4, 16, 64, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 53248)
+ROW_LENGTHS = (4, 16, 64, 256, 512, 1024, 2048, 4096, 8192, 16384)
 
 
-def by_row_length(kernel: str) -> str:
+def by_row_length(kernel: str, *longer: int) -> str:
     few_rows = (f"{kernel}_short<T, {n}, .ROWS = 4, .MOST_ROWS = 1024>" for n in (32, 128))
-    short = (f"{kernel}_short<T, {power_of_two(n)}, {n}>" for n in ROW_LENGTHS)
+    short = (f"{kernel}_short<T, {power_of_two(n)}, {n}>" for n in ROW_LENGTHS + longer)
     return ", ".join([*few_rows, *short, f"{kernel}<T>"])
 
 
@@ -30,8 +30,9 @@ EXPORTS = {
         "transpose_matrix<T, 256, 8, 8>, transpose_matrix<T, 128, 128, .SHORTEST = 2048>,"
         "transpose_matrix<T>",
     ),
+    "transpose i8": ("copy", "transpose_matrix<T, 256, 8, 8>, transpose_matrix<T, 128, 64>"),
     "gather": ("embedding", "embedding<T>"),
-    "softmax": ("softmax", by_row_length("softmax")),
+    "softmax": ("softmax", by_row_length("softmax", 32768, 53248)),
     "rms_norm": ("norm", by_row_length("rms_norm")),
     "stencil": ("stencil", "laplacian<T, 8, 128, 1024>, laplacian<T, 4, 512>"),
     "repack": ("repack", "repack<u4, 0, 1>"),

@@ -36,6 +36,7 @@ static const pass_entry variant_passes[] = {
     {"join-exits", pass_join_exits, false, false},
     {"order-branches", pass_order_branches, false, false},
     {"uncount-inner-loops", pass_uncount_inner_loops, false, false},
+    {"loop-results", pass_loop_results, false, false},
     {"thread-tokens", pass_thread_tokens, false, false},
     {"map-grid", pass_map_grid, false, false},
     {"host-divisions", pass_host_divisions, true, false},
@@ -164,7 +165,8 @@ void ir_lower_kernel(ir_lowered *lowered, const char *name, const ir_plan_option
     function->name = name;
     report(options, "specialise", function);
     function = run_passes(function, variant_passes, COUNT_OF(variant_passes),
-                          (pass_context){options, NULL, &lowered->remarks, !lowered->is_general, lowered->is_general ? NULL : &lowered->host_values},
+                          (pass_context){options, NULL, &lowered->remarks, !lowered->is_general,
+                                         lowered->is_general ? NULL : &lowered->host_values},
                           lowered->needs_pass);
     if (!function)
         return;

@@ -18,7 +18,8 @@ ir_plan *ir_plan_kernel(const ir_function *kernel, const ir_plan_options *option
     variant_maker maker = {.plan = ARENA_NEW(memory, ir_plan),
                            .options = options,
                            .kernel = prepared,
-                           .memory = memory, .copiers = ARENA_NEW(memory, map)};
+                           .memory = memory,
+                           .copiers = ARENA_NEW(memory, map)};
     copy_header(&maker, kernel);
     if (options->optimization) {
         ir_function *hoisted = ir_with_hoisted_guards(prepared, options);

@@ -38,8 +38,8 @@ static void note_access(tensor_usage *usage, const access_pattern *pattern, bool
         int column = pattern->rank > 1 && !argument->packed_bits ? last[-1].run_axis : -1;
         usage->has_column_run |=
             column >= 0 && pattern->access.shape.sizes[column] >= LEAST_COLUMN_LANES;
- usage->is_turned |= column > last->run_axis;
- usage->looks_up_rows |= pattern->rank > 1 && !linear_is_affine(&last[-1].lanes);
+        usage->is_turned |= column > last->run_axis;
+        usage->looks_up_rows |= pattern->rank > 1 && !linear_is_affine(&last[-1].lanes);
     }
     usage->is_boxed_factor &= is_factor && !argument->packed_bits && pattern->rank > 1 &&
                               access_is_box(pattern) && last->run_axis >= 0 &&

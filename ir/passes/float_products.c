@@ -6,7 +6,7 @@
 #include "ir/passes/passes.h"
 
 enum {
-    
+
     LEAST_SPLIT_LANES = 64 * 64,
     LEAST_STAGED_LANES = 64 * 32, // where the factors are in parts already
     LEAST_SPLIT_SIDE = 16,
@@ -17,7 +17,7 @@ typedef struct {
     pass_context *context;
     const ir_op *splitting; // the loop that is being copied twice
     ir_value *is_done;      // whether the first copy did well; NULL until the second is made
-map parts;              // of each value that was read as parts, by its id in the new function
+    map parts;              // of each value that was read as parts, by its id in the new function
 } converter;
 
 static bool has_f32_sides(const ir_op *op, int64_t least) {
@@ -49,9 +49,8 @@ static int splittable_sum(const ir_op *loop, const ir_op *op) {
 // The loop must be free to run twice. Only innermost loops are copied, which bounds the growth.
 static bool may_split(const ir_op *loop) {
 
-
     if (!sums_only_reads(loop))
- return false;
+        return false;
     IR_EACH_OP (op, loop->regions[0])
         if (splittable_sum(loop, op) >= 0)
             return true;
@@ -162,7 +161,8 @@ static ir_value *multiply_slices(ir_builder *builder, ir_value *const *operands,
 }
 
 static ir_value *is_all_finite(ir_builder *builder, ir_value *x) {
-    ir_value *all = ir_binary(builder, SCALAR_LT, ir_apply(builder, SCALAR_ABS, true, x, NULL), ir_float(builder, SCALAR_F32, INFINITY));
+    ir_value *all = ir_binary(builder, SCALAR_LT, ir_apply(builder, SCALAR_ABS, true, x, NULL),
+                              ir_float(builder, SCALAR_F32, INFINITY));
     while (all->type->shape.rank)
         all = ir_reduce(builder, SCALAR_AND, false, all, all->type->shape.rank - 1);
     return all;
@@ -252,7 +252,8 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
 
 ir_function *pass_float_products(const ir_function *kernel, pass_context *context) {
     IR_EACH_NESTED_OP (op, &kernel->body)
-        if (has_f32_sides(op, LEAST_WIDENED_SIDE) || (ir_is_access(op) && ir_accessed_argument(op)->holds_parts))
- return ir_rewrite(kernel, visit, &(converter){.context = context});
+        if (has_f32_sides(op, LEAST_WIDENED_SIDE) ||
+            (ir_is_access(op) && ir_accessed_argument(op)->holds_parts))
+            return ir_rewrite(kernel, visit, &(converter){.context = context});
     return NULL;
 }

@@ -62,7 +62,7 @@ static void swizzle(ir_builder *builder, ir_value *const *counts, int64_t rows, 
     ir_value *first = ir_binary(builder, SCALAR_SUB, *row, within);
     ir_value *place =
         ir_binary(builder, SCALAR_ADD, ir_binary(builder, SCALAR_MUL, within, counts[1]), *column);
-    
+
     // Every block has the same two heights to divide by, so the host can prepare for them.
     ir_value *short_height = ir_binary_with(builder, SCALAR_REM, counts[0], rows);
     ir_value *is_short = ir_binary(builder, SCALAR_EQ,
@@ -73,7 +73,8 @@ static void swizzle(ir_builder *builder, ir_value *const *counts, int64_t rows, 
     for (int i = 0; i < 2; i++)
         offsets[i] = take_digit(builder, &columns[i], heights[i]);
     *column = ir_select(builder, is_short, columns[1], columns[0]);
-    *row = ir_binary(builder, SCALAR_ADD, first, ir_select(builder, is_short, offsets[1], offsets[0]));
+    *row =
+        ir_binary(builder, SCALAR_ADD, first, ir_select(builder, is_short, offsets[1], offsets[0]));
 }
 
 static void find_indices(ir_rewriter *rewriter, const ir_values *counts, ir_value *number) {

@@ -61,10 +61,10 @@ static ir_value *multiply_by_reciprocal(ir_rewriter *rewriter, ir_value *x, ir_v
     x = ir_convert(builder, x, SCALAR_I32, false);
     ir_value *carry = ir_apply(builder, SCALAR_MULHI, false, x,
                                ir_convert(builder, reciprocal, SCALAR_I32, false));
-    ir_value *product = ir_binary(
-        builder, SCALAR_ADD,
-        ir_binary(builder, SCALAR_MUL, ir_convert(builder, x, SCALAR_I64, false), high),
-        ir_convert(builder, carry, SCALAR_I64, false));
+    ir_value *product =
+        ir_binary(builder, SCALAR_ADD,
+                  ir_binary(builder, SCALAR_MUL, ir_convert(builder, x, SCALAR_I64, false), high),
+                  ir_convert(builder, carry, SCALAR_I64, false));
     ir_value *shift = ir_integer(builder, SCALAR_I64, RECIPROCAL_BITS - HALF_BITS);
     return ir_convert(builder, ir_apply(builder, SCALAR_SHR, false, product, shift), SCALAR_I32,
                       false);
@@ -75,8 +75,8 @@ static ir_value *divide(ir_rewriter *rewriter, const ir_op *op) {
     ir_builder *builder = &rewriter->builder;
     if (value_is_uniform(ir_result(op)))
         return parameter_for(rewriter, ir_copy_early(&self->host, ir_result(op)));
-    // tileiras would repeat a tile's multiplications in each trip of a product's loop, where it leaves
-    // a division outside.
+    // tileiras would repeat a tile's multiplications in each trip of a product's loop, where it
+    // leaves a division outside.
     if (self->has_product && ir_result(op)->type->shape.rank)
         return NULL;
     ir_value *divisor = uniform_source(ir_operand(op, 1));
@@ -102,7 +102,8 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
     interval range = value_range(ir_result(op));
     if (range.low >= 0)
         result = ir_assume_bounded(builder, result, range.low, range.high);
-    return ir_replace(rewriter, op, ir_convert(builder, result, ir_result(op)->type->element, true));
+    return ir_replace(rewriter, op,
+                      ir_convert(builder, result, ir_result(op)->type->element, true));
 }
 
 static bool divides_at_run_time(const ir_function *kernel) {
@@ -115,7 +116,8 @@ static bool divides_at_run_time(const ir_function *kernel) {
 ir_function *pass_host_divisions(const ir_function *kernel, pass_context *context) {
     if (!context->host_values || !divides_at_run_time(kernel))
         return NULL;
-    hoister self = {context, ir_rewrite_begin(kernel, NULL, NULL), {0}, ir_has_product(&kernel->body)};
+    hoister self = {
+        context, ir_rewrite_begin(kernel, NULL, NULL), {0}, ir_has_product(&kernel->body)};
     context->host_values->function = self.host.builder.block->function;
     return ir_rewrite(kernel, visit, &self);
 }

@@ -22,7 +22,7 @@ static bool wants_tma(const planner *self, const access_pattern *pattern) {
            __builtin_popcount(shape_axes(&pattern->access.shape)) > 1;
 }
 
-// Where lanes move one by one, tileiras makes twice the code of a view that it does of pointers.
+// Where lanes move one by one, or are clipped, tileiras makes more code of a view than of pointers.
 static bool moves_whole_vectors(const access_pattern *pattern) {
     return ir_shape_lanes(&pattern->access.shape) >= WIDE_ACCESS_LANES &&
            access_vector_lanes(pattern) > 1;
@@ -44,7 +44,7 @@ static bool choose_view(ir_rewriter *rewriter, ir_opcode code, const access_patt
     if (!wants_tma(self, pattern))
         return moves_whole_vectors(pattern) &&
                lower_plan_view(builder, memory, code, pattern, IR_TYPE_PARTITION_VIEW, plan) &&
-               !plan->conditions.count;
+               !plan->conditions.count && !plan->is_clipped;
     // Blackwell is the first to gather rows by TMA.
     ir_lowering last =
         options->architecture >= 100 && pattern->rank == 2 ? IR_LOWER_GATHER : IR_LOWER_STRIDED;

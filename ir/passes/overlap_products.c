@@ -171,7 +171,8 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
     delay self;
     if (op->code != IR_FOR || !is_chain_of_products(op) || !plan_delay(op, context->memory, &self))
         return false;
-    pass_remark(context, builder, "the loop's second product runs beside the next trip's arithmetic");
+    pass_remark(context, builder,
+                "the loop's second product runs beside the next trip's arithmetic");
     ir_value **operands =
         ARENA_ARRAY(context->memory, ir_value *, op->operands.count + self.kept.count);
     for (int i = 0; i < op->operands.count; i++)

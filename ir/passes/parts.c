@@ -31,8 +31,9 @@ static void encode(ir_builder *builder, ir_value *x, ir_value **parts) {
     ir_value *bits = ir_bitcast(builder, x, SCALAR_I32), *is_raw = has_no_parts(builder, parts);
     ir_value *halves[] = {ir_binary_with(builder, SCALAR_SHR, bits, PART_BITS), bits};
     for (int i = 0; i < 2; i++) {
-        ir_value *held = ir_select(builder, is_raw, ir_convert(builder, halves[i], SCALAR_I16, false),
-                                   ir_bitcast(builder, parts[i], SCALAR_I16));
+        ir_value *held =
+            ir_select(builder, is_raw, ir_convert(builder, halves[i], SCALAR_I16, false),
+                      ir_bitcast(builder, parts[i], SCALAR_I16));
         parts[i] = ir_bitcast(builder, held, SCALAR_BF16);
     }
 }
@@ -44,8 +45,8 @@ static ir_value *decode(ir_builder *builder, ir_value *const *parts) {
         halves[i] =
             ir_convert(builder, ir_bitcast(builder, parts[i], SCALAR_I16), SCALAR_I32, false);
     }
-    ir_value *bits = ir_binary(builder, SCALAR_OR,
-                               ir_binary_with(builder, SCALAR_SHL, halves[0], PART_BITS), halves[1]);
+    ir_value *bits = ir_binary(
+        builder, SCALAR_OR, ir_binary_with(builder, SCALAR_SHL, halves[0], PART_BITS), halves[1]);
     return ir_select(builder, has_no_parts(builder, parts), ir_bitcast(builder, bits, SCALAR_F32),
                      sum);
 }
@@ -53,7 +54,8 @@ static ir_value *decode(ir_builder *builder, ir_value *const *parts) {
 // The same memory as bf16, with an axis for the parts before the last.
 static ir_value *tensor_of_parts(ir_builder *builder, const ir_value *tensor) {
     ir_context *context = ir_builder_context(builder);
-    ir_argument *argument = arena_copy(context->memory, ir_tensor_argument(tensor), sizeof *argument);
+    ir_argument *argument =
+        arena_copy(context->memory, ir_tensor_argument(tensor), sizeof *argument);
     int last = argument->rank++ - 1;
     argument->element = SCALAR_BF16;
     argument->holds_parts = false;
@@ -70,8 +72,9 @@ static ir_value *tensor_of_parts(ir_builder *builder, const ir_value *tensor) {
     ir_value *pointer = ir_tensor_pointer(tensor);
     pointer =
         ir_build(builder, IR_PTR_TO_PTR, ir_pointer_type(context, SCALAR_BF16), &pointer, 1, NULL);
-    
-    return ir_tensor(builder, argument, ir_assume_divisible(builder, pointer, VECTOR_BYTES), extents, strides);
+
+    return ir_tensor(builder, argument, ir_assume_divisible(builder, pointer, VECTOR_BYTES),
+                     extents, strides);
 }
 
 static void access_parts(ir_builder *builder, ir_opcode code, ir_access access, ir_value **parts) {

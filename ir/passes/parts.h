@@ -1,10 +1,9 @@
 // An f32 as three bf16 parts that add up to it, and tensors that hold such parts.
 //
-// In a tensor with `holds_parts`, each row is three rows of bf16, one stride apart. A number that has
-// no parts is held as its upper bits, its lower bits and a NaN, so none is lost.
+// In a tensor with `holds_parts`, each row is three rows of bf16, one stride apart. A number that
+// has no parts is held as its upper bits, its lower bits and a NaN, so none is lost.
 #ifndef IR_PASSES_PARTS_H
 #define IR_PASSES_PARTS_H
-
 
 #include "ir/build.h"
 

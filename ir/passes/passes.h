@@ -14,9 +14,9 @@ typedef struct {
 
 typedef struct {
     const ir_plan_options *options;
-    arena *memory;       // for scratch work; it lasts until the pass is done
-    ir_remarks *remarks; // in the context's arena
-    bool has_small_grid; // all blocks fit on the hardware's first axis
+    arena *memory;               // for scratch work; it lasts until the pass is done
+    ir_remarks *remarks;         // in the context's arena
+    bool has_small_grid;         // all blocks fit on the hardware's first axis
     ir_host_values *host_values; // NULL when the parameters must stay as they are
 } pass_context;
 
@@ -45,10 +45,10 @@ ir_pass pass_lower_accesses;
 ir_pass pass_join_exits;
 ir_pass pass_order_branches;
 ir_pass pass_uncount_inner_loops;
+ir_pass pass_loop_results;
 ir_pass pass_thread_tokens;
 ir_pass pass_map_grid;
 ir_pass pass_host_divisions;
-
 
 ir_pass pass_forward_scans;
 ir_pass pass_define_arithmetic;

@@ -10,7 +10,8 @@ enum {
     SMALL_ACCUMULATOR_OCCUPANCY = 4,
     // With larger factors, two blocks cannot both keep enough steps in shared memory.
     TWO_BLOCKS_STEP_BYTES = 48 << 10,
-    // From this size, one block with all of it is faster, unless its stores or the arithmetic before
+    // From this size, one block with all of it is faster, unless its stores or the arithmetic
+    // before
     // them need another block to hide behind.
     ONE_BLOCK_STEP_BYTES = 32 << 10,
     MOST_PLAIN_EPILOGUE_OPS = 4,
@@ -22,12 +23,12 @@ enum {
 typedef struct {
     int64_t accumulated; // the most lanes that one region's products hold
     int64_t step_bytes;  // of the largest product's factors
-    bool is_chained; // a product's factor comes from an earlier one in its region
-    bool has_several; // a region has several products
+    bool is_chained;     // a product's factor comes from an earlier one in its region
+    bool has_several;    // a region has several products
     bool has_f32_factors;
     int epilogue_ops; // on large float tiles, outside any loop
     bool loads_by_tma, stores_by_tma;
-bool *follows; // by value id: it depends on a product of its region
+    bool *follows; // by value id: it depends on a product of its region
 } product_summary;
 
 // Gives the f32 lanes that it holds. An f32 product keeps each step's sum beside the running one,
@@ -57,13 +58,14 @@ static void summarise(const pass_context *context, const ir_block *block,
         bool follows = false;
         VECTOR_EACH (operand, op->operands)
             follows |= *operand && (*operand)->block == block && summary->follows[(*operand)->id];
-        summary->is_chained |= own && (summary->follows[ir_operand(op, 0)->id] || summary->follows[ir_operand(op, 1)->id]);
+        summary->is_chained |= own && (summary->follows[ir_operand(op, 0)->id] ||
+                                       summary->follows[ir_operand(op, 1)->id]);
         VECTOR_EACH (result, op->results)
             summary->follows[(*result)->id] = follows || own;
         summary->has_several |= own && together;
         summary->epilogue_ops += !block->owner && ir_has_trait(op, IR_LANEWISE) &&
-            scalar_is_float(ir_result(op)->type->element) &&
-            ir_shape_lanes(&ir_result(op)->type->shape) > SMALL_ACCUMULATOR;
+                                 scalar_is_float(ir_result(op)->type->element) &&
+                                 ir_shape_lanes(&ir_result(op)->type->shape) > SMALL_ACCUMULATOR;
         together += own;
         *(op->code == IR_READ ? &summary->loads_by_tma : &summary->stores_by_tma) &=
             suits_tma(context, op);
@@ -100,7 +102,8 @@ ir_hints hints_for_products(const ir_function *kernel, const pass_context *conte
     if (stands_alone || (summary.step_bytes > TWO_BLOCKS_STEP_BYTES && !summary.is_chained))
         hints.occupancy = 1;
     // At the limit, pointers and masks leave too few registers.
-    int64_t few_warps = stands_alone ? MANY_WARPS_ACCUMULATE - 1 : FEW_WARPS_ACCUMULATE - !summary.loads_by_tma;
+    int64_t few_warps =
+        stands_alone ? MANY_WARPS_ACCUMULATE - 1 : FEW_WARPS_ACCUMULATE - !summary.loads_by_tma;
     if (summary.accumulated <= few_warps)
         return hints;
     hints.occupancy = 1;

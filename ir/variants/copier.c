@@ -17,7 +17,7 @@ static ir_function *create_copier(ir_context *context, const ir_argument *factor
                                   .element = factor->element,
                                   .rank = rank,
                                   .is_writable = !i,
-.holds_parts = !i && factor->holds_parts,
+                                  .holds_parts = !i && factor->holds_parts,
                                   .alias_class = i});
     for (int i = 0; i <= rank; i++)
         VECTOR_PUSH(context->memory, &signature->extents, (ir_extent){.name = "extent"});
@@ -47,8 +47,7 @@ static ir_function *create_copier(ir_context *context, const ir_argument *factor
     return kernel;
 }
 
-ir_lowered *copier_for(variant_maker *maker, const ir_argument *factor,
-                               bool is_transposed) {
+ir_lowered *copier_for(variant_maker *maker, const ir_argument *factor, bool is_transposed) {
     int key[] = {(int)factor->element, factor->rank, factor->holds_parts, is_transposed};
     void **slot = map_slot(maker->memory, maker->copiers, key, sizeof key);
     if (!*slot) {
@@ -62,4 +61,3 @@ ir_lowered *copier_for(variant_maker *maker, const ir_argument *factor,
     }
     return *slot;
 }
-

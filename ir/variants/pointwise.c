@@ -207,7 +207,8 @@ static ir_value *translate_anew(translator *self, ir_value *value, placement pla
     if (ir_is_constant(value, &bits))
         return ir_integer(self->builder, element, (int64_t)bits);
     if (!scalar_is_float(element) && (!is_atom(value) || is_counter(self, value))) {
-        ir_value *wide = translate_form(self, linear_of(value), shape_axes(&value->type->shape), places);
+        ir_value *wide =
+            translate_form(self, linear_of(value), shape_axes(&value->type->shape), places);
         return wide ? ir_convert(self->builder, wide, element, true) : NULL;
     }
     switch (value->op ? value->op->code : IR_FOR) {

@@ -20,8 +20,8 @@ static ir_lowered *add_products(variant_maker *maker, tensor_layout factors, ten
                                 int most_transposed, const char *name, const char *condition) {
     ir_lowered *plain = variant_describe(maker, factors, -1, others);
     variant_add_direct(maker, plain, name, condition);
-    for (int i = variant_argument_count(maker) - 1, added = 0;
-         i >= 0 && added < most_transposed; i--) {
+    for (int i = variant_argument_count(maker) - 1, added = 0; i >= 0 && added < most_transposed;
+         i--) {
         if (!may_be_transposed(&maker->usages[i]))
             continue;
         const char *tensor = maker->kernel->signature->arguments.items[i].name;
@@ -61,9 +61,12 @@ static void add_word_aligned(variant_maker *maker, const char *name, const char 
         return;
     ir_lowered *lowered =
         variant_describe(maker, (tensor_layout){.alignment = 4}, -1, (tensor_layout){0});
-    ir_variant *variant = variant_add_direct(
-        maker, lowered, name,
-        arena_format(maker->memory, "as %s, but the factors' rows start and end on 4 bytes, and copying them would not gain", like));
+    ir_variant *variant =
+        variant_add_direct(maker, lowered, name,
+                           arena_format(maker->memory,
+                                        "as %s, but the factors' rows start and end on 4 bytes, "
+                                        "and copying them would not gain",
+                                        like));
     if (variant && maker->options->architecture >= 90)
         variant_add_gain_test(maker, variant,
                               ir_not(&maker->host, traffic_outweighs_word_loads(maker)));
@@ -74,10 +77,10 @@ static void add_shared_sums(variant_maker *maker, tensor_layout factors) {
     sharing shares;
     if (!factors.may_end_ragged || !sharing_begin(maker, &shares))
         return;
-    ir_lowered *aligned =
-        add_products(&shares.first, factors, (tensor_layout){0}, 1, "shared",
-                     "the tiles are so few and the sums so long that blocks should share them, rows "
-                     "are contiguous, and the factors' are aligned to 16 bytes");
+    ir_lowered *aligned = add_products(
+        &shares.first, factors, (tensor_layout){0}, 1, "shared",
+        "the tiles are so few and the sums so long that blocks should share them, rows "
+        "are contiguous, and the factors' are aligned to 16 bytes");
     add_word_aligned(&shares.first, "shared_aligned4", "shared");
     staging_add_variant(&shares.first, aligned, "shared", factors);
     sharing_end(&shares);
@@ -90,7 +93,8 @@ void ladder_add_products(variant_maker *maker) {
     add_shared_sums(maker, factors);
     staging_add_parts(maker, factors);
     ir_lowered *aligned = add_products(maker, factors, (tensor_layout){.alignment = VECTOR_BYTES},
-                                       MOST_TRANSPOSED_FACTORS, "aligned", "rows are contiguous, and aligned to 16 bytes");
+                                       MOST_TRANSPOSED_FACTORS, "aligned",
+                                       "rows are contiguous, and aligned to 16 bytes");
     ir_lowered *ragged = NULL;
     if (may_have_ragged_rows(maker))
         ragged = add_products(maker, factors, (tensor_layout){0}, MOST_TRANSPOSED_FACTORS, "ragged",

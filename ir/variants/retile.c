@@ -108,9 +108,10 @@ static ir_function *flatten(const ir_function *kernel, retiling *self) {
 
 ir_function *retile_flat(const ir_function *kernel) {
     retiling self = {.memory = arena_create(NULL)};
-    ir_function *flat = domain_find(self.memory, kernel, &self.domain) && self.domain.pattern.rank > 1
-                            ? flatten(kernel, &self)
-                            : NULL;
+    ir_function *flat =
+        domain_find(self.memory, kernel, &self.domain) && self.domain.pattern.rank > 1
+            ? flatten(kernel, &self)
+            : NULL;
     arena_destroy(self.memory);
     return flat;
 }

@@ -58,11 +58,10 @@ static ir_signature *extend_signature(const ir_function *kernel, scalar_type ele
                               .rank = SCRATCH_RANK,
                               .is_writable = true,
                               .alias_class = index});
-    VECTOR_PUSH(memory, &signature->arguments,
-                (ir_argument){.name = "count",
-                              .index = index + 1,
-                              .element = SCALAR_I32,
-                              .alias_class = index + 1});
+    VECTOR_PUSH(
+        memory, &signature->arguments,
+        (ir_argument){
+            .name = "count", .index = index + 1, .element = SCALAR_I32, .alias_class = index + 1});
     signature->extents = kernel->signature->extents;
     return signature;
 }
@@ -108,9 +107,8 @@ static ir_access scratch_tile(ir_rewriter *rewriter, ir_value *share) {
     const sharer *self = rewriter->state;
     ir_builder *builder = &rewriter->builder;
     const ir_shape *shape = &ir_result(self->sum->loop)->type->shape;
-    ir_access access = {.tensor = scratch_tensor(rewriter, shape),
-                        .mask = ir_bool(builder, true),
-                        .shape = *shape};
+    ir_access access = {
+        .tensor = scratch_tensor(rewriter, shape), .mask = ir_bool(builder, true), .shape = *shape};
     ir_value *tile = ir_binary(builder, SCALAR_ADD,
                                ir_binary(builder, SCALAR_MUL, self->block, self->shares), share);
     access.coordinates[0] = ir_assume_bounded(builder, tile, 0, SMALL_GRID_BLOCKS - 1);
@@ -143,7 +141,8 @@ static void add_shares(ir_rewriter *rewriter, const ir_op *loop) {
     const sharer *self = rewriter->state;
     ir_builder *builder = &rewriter->builder;
     ir_value *operands[] = {ir_integer(builder, SCALAR_I64, 0), self->shares,
-                            ir_integer(builder, SCALAR_I64, 1), ir_mapped_operand(rewriter, loop, 3)};
+                            ir_integer(builder, SCALAR_I64, 1),
+                            ir_mapped_operand(rewriter, loop, 3)};
     ir_op *adding = ir_build_op(builder, IR_FOR, operands, COUNT_OF(operands), NULL);
     builder->block = ir_add_region(adding);
     ir_access read = scratch_tile(rewriter, ir_add_argument(builder->block, operands[0]->type));
@@ -183,11 +182,10 @@ static ir_function *create_kernel(const ir_function *kernel, const ir_signature 
         ir_map(&rewriter, *parameter,
                function->body.arguments
                    .items[shared_sum_parameter(kernel->signature, (*parameter)->index)]);
-    ir_value *count =
-        ir_parameter(function, IR_PARAMETER_ARGUMENT, signature->arguments.count - 1);
-    self.shares = ir_convert(&rewriter.builder,
-                             ir_assume_bounded(&rewriter.builder, count, 2, MOST_SHARES),
-                             SCALAR_I64, true);
+    ir_value *count = ir_parameter(function, IR_PARAMETER_ARGUMENT, signature->arguments.count - 1);
+    self.shares =
+        ir_convert(&rewriter.builder, ir_assume_bounded(&rewriter.builder, count, 2, MOST_SHARES),
+                   SCALAR_I64, true);
     return ir_rewrite_finish(&rewriter);
 }
 

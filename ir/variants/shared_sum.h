@@ -1,6 +1,6 @@
-// A product with few tiles and a long sum leaves most of the GPU idle. Such a kernel becomes two: in
-// the first, several blocks share each sum and store their shares in scratch; the second adds those
-// up, and does the rest of the work. The order is fixed, so results repeat exactly.
+// A product with few tiles and a long sum leaves most of the GPU idle. Such a kernel becomes two:
+// in the first, several blocks share each sum and store their shares in scratch; the second adds
+// those up, and does the rest of the work. The order is fixed, so results repeat exactly.
 #ifndef IR_VARIANTS_SHARED_SUM_H
 #define IR_VARIANTS_SHARED_SUM_H
 

@@ -11,7 +11,7 @@ enum {
     LEAST_TRIP_NANOSECONDS = 250,
     TERMS_A_NANOSECOND = 3500, // of one SM, on 16-bit factors
     F32_SLOWDOWN = 12,
-    LAUNCH_NANOSECONDS = 6000, // what the second kernel adds, with a small tile
+    LAUNCH_NANOSECONDS = 6000,       // what the second kernel adds, with a small tile
     SCRATCH_BYTES_A_NANOSECOND = 32, // of one SM
     MEMORY_BYTES_A_NANOSECOND = 2048,
 };
@@ -57,11 +57,12 @@ static ir_value *choose_shares(variant_maker *maker, sharing *self) {
         room = ir_binary_with(host, SCALAR_MUL, room, 2);
     ir_value *shares = ir_binary(host, SCALAR_MIN, ir_binary(host, SCALAR_DIV, room, blocks),
                                  ir_binary_with(host, SCALAR_DIV, trips, LEAST_TRIPS_A_SHARE));
-    shares = ir_binary_with(host, SCALAR_MAX, ir_binary_with(host, SCALAR_MIN, shares, MOST_SHARES), 2);
+    shares =
+        ir_binary_with(host, SCALAR_MAX, ir_binary_with(host, SCALAR_MIN, shares, MOST_SHARES), 2);
     self->gains[0] = ir_binary(host, SCALAR_LE, ir_binary_with(host, SCALAR_MUL, blocks, 2), room);
     self->gains[1] = saves_time(maker, self->sum.product, trips, shares);
-    self->scratch.bytes = ir_binary_with(host, SCALAR_MUL, ir_binary(host, SCALAR_MUL, blocks, shares),
-                                         ir_tile_bytes(tile));
+    self->scratch.bytes = ir_binary_with(
+        host, SCALAR_MUL, ir_binary(host, SCALAR_MUL, blocks, shares), ir_tile_bytes(tile));
     return ir_convert(host, shares, SCALAR_I32, true);
 }
 

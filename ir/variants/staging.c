@@ -42,7 +42,8 @@ static void add_copies(stager *self, const ir_argument *factor, ir_values *argum
         is_needed = ir_binary(&maker->host, SCALAR_XOR, is_needed, runs);
         ir_map(&header, copier->kernel->body.arguments.items[0], scratch);
         variant_add_launch(maker, self->variant, &header, copier,
-                           arena_format(maker->memory, "%s_%s%s", factor->holds_parts ? "split" : "stage", factor->name,
+                           arena_format(maker->memory, "%s_%s%s",
+                                        factor->holds_parts ? "split" : "stage", factor->name,
                                         is_transposed ? "_transposed" : ""),
                            runs);
     }
@@ -60,7 +61,8 @@ static void stage_factor(stager *self, const tensor_usage *usage, tensor_layout 
             line = ROW_ALIGNMENT_BYTES / unit_bytes;
     ir_facts aligned = {0};
     layout_add_facts(maker->memory, &aligned, usage, layout);
-    ir_value *is_needed = factor->holds_parts ? ir_bool(host, true) : ir_not(host, facts_hold(&self->header, &aligned));
+    ir_value *is_needed = factor->holds_parts ? ir_bool(host, true)
+                                              : ir_not(host, facts_hold(&self->header, &aligned));
 
     // The copier's parameters: two pointers, the extents and the padded width, and both strides.
     ir_value *values[3 * IR_MAX_TENSOR_RANK + 4], **extents = values + 2,
@@ -130,11 +132,12 @@ void staging_add_variant(variant_maker *maker, ir_lowered *code, const char *tar
     const char *name = arena_format(maker->memory, "staged_%s", target);
     if (!layout.may_end_ragged || !can_stage(maker) || !variant_is_wanted(maker, name))
         return;
-    ir_variant *variant = variant_add(maker, name,
-                                      arena_format(maker->memory,
-                                                   "as %s, after copying each misaligned factor to "
-                                                   "scratch, if the product is large enough to gain",
-                                                   target));
+    ir_variant *variant =
+        variant_add(maker, name,
+                    arena_format(maker->memory,
+                                 "as %s, after copying each misaligned factor to "
+                                 "scratch, if the product is large enough to gain",
+                                 target));
     variant_add_gain_test(maker, variant, traffic_outweighs_single_loads(maker));
     add_staged(maker, variant, code, target, maker->usages, layout);
 }

@@ -10,8 +10,8 @@
 void staging_add_variant(variant_maker *maker, ir_lowered *code, const char *target,
                          tensor_layout layout);
 
-// The same for a product of f32 factors, which are then cut into bf16 parts once rather than by each
-// block that reads them.
+// The same for a product of f32 factors, which are then cut into bf16 parts once rather than by
+// each block that reads them.
 void staging_add_parts(variant_maker *maker, tensor_layout layout);
 
 #endif

@@ -98,12 +98,13 @@ static void add_weaker_alignments(variant_maker *maker) {
 
 static void add_transposed(variant_maker *maker, const ir_function *kernel, bool may_be_aligned) {
     if (may_be_aligned)
-        add_variant(maker, kernel, (layouts){(tensor_layout){VECTOR_BYTES, true, false}, aligned, NULL},
+        add_variant(maker, kernel,
+                    (layouts){(tensor_layout){VECTOR_BYTES, true, false}, aligned, NULL},
                     "transposed_aligned",
                     "the inputs' columns and the outputs' rows are contiguous, and start and end "
                     "on 16 bytes");
-    add_variant(maker, kernel, (layouts){(tensor_layout){.is_transposed = true}, contiguous, NULL}, "transposed",
-                "the inputs' columns and the outputs' rows are contiguous");
+    add_variant(maker, kernel, (layouts){(tensor_layout){.is_transposed = true}, contiguous, NULL},
+                "transposed", "the inputs' columns and the outputs' rows are contiguous");
 }
 
 static bool has_wide_matrix(const variant_maker *maker) {
@@ -121,7 +122,8 @@ static void add_row_alignments(variant_maker *maker, bool may_rotate) {
 }
 
 static void add_contiguous(variant_maker *maker) {
-    add_variant(maker, maker->kernel, (layouts){contiguous, contiguous, NULL}, "contiguous", "rows are contiguous");
+    add_variant(maker, maker->kernel, (layouts){contiguous, contiguous, NULL}, "contiguous",
+                "rows are contiguous");
 }
 
 static void add_narrow(variant_maker *maker, const ir_function *bounded, int64_t columns,
@@ -153,10 +155,10 @@ static void add_partly_aligned(variant_maker *maker, int rank, int element_bytes
             count < MOST_STRAY_INPUTS)
             inputs[count++] = argument;
     for (int i = 0; i < count && count > 1 && rank == 1 && element_bytes <= 2; i++)
-        add_variant(maker, maker->kernel, (layouts){aligned, aligned, inputs[i]},
-                    arena_format(maker->memory, "aligned_but_%s", inputs[i]->name),
-                    arena_format(maker->memory, "as aligned, but %s may start anywhere",
-                                 inputs[i]->name));
+        add_variant(
+            maker, maker->kernel, (layouts){aligned, aligned, inputs[i]},
+            arena_format(maker->memory, "aligned_but_%s", inputs[i]->name),
+            arena_format(maker->memory, "as aligned, but %s may start anywhere", inputs[i]->name));
 }
 
 // Squares suit tensors whose rows run different ways. But a kernel that turns its input finds a

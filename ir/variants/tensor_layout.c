@@ -55,7 +55,8 @@ void layout_add_facts(arena *memory, ir_facts *facts, const tensor_usage *usage,
             continue;
         }
         // Views need positive strides. Without alignment there is nothing for them to gain.
-        facts_bound(memory, facts, stride, layout.alignment ? 1 : -LAYOUT_MAX_STRIDE, LAYOUT_MAX_STRIDE / (argument->holds_parts ? PART_COUNT : 1));
+        facts_bound(memory, facts, stride, layout.alignment ? 1 : -LAYOUT_MAX_STRIDE,
+                    LAYOUT_MAX_STRIDE / (argument->holds_parts ? PART_COUNT : 1));
         facts_divide(memory, facts, stride, elements);
     }
 }

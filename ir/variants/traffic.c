@@ -31,8 +31,9 @@ static traffic estimate(variant_maker *maker) {
         const tensor_usage *usage = &maker->usages[argument->index];
         if (!usage->is_boxed_factor && !(argument->is_writable && usage->is_accessed))
             continue;
-        ir_value *bytes = ir_integer(
-            host, SCALAR_I64, argument->is_writable ? SECTOR_BYTES : scalar_bytes(argument->element));
+        ir_value *bytes =
+            ir_integer(host, SCALAR_I64,
+                       argument->is_writable ? SECTOR_BYTES : scalar_bytes(argument->element));
         for (int axis = 0; axis < argument->rank; axis++)
             bytes = ir_binary(host, SCALAR_MUL, bytes,
                               ir_mapped(&header, ir_tensor_extent(usage->tensor, axis)));

@@ -131,14 +131,14 @@ ir_lowered *variant_describe(variant_maker *maker, tensor_layout factors, int tr
 }
 
 ir_variant *variant_add_direct(variant_maker *maker, ir_lowered *lowered, const char *name,
-                        const char *condition) {
+                               const char *condition) {
     if (!lowered->is_general &&
         !(variant_is_wanted(maker, name) && lower_once(maker, lowered, name)))
- return NULL;
+        return NULL;
     ir_variant *variant = variant_add(maker, name, condition);
     ir_rewriter header = variant_bind(maker, lowered->kernel, &maker->arguments);
     if (!lowered->is_general)
         variant_add_tests(variant, &header, lowered);
     variant_add_launch(maker, variant, &header, lowered, lowered->is_general ? NULL : name, NULL);
-return variant;
+    return variant;
 }

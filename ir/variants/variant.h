@@ -13,7 +13,7 @@ typedef struct {
     arena *memory;
     ir_builder host;
     ir_values arguments; // the host's value for each of the kernel's parameters
-    map *copiers;         // the kernels that staging has made
+    map *copiers;        // the kernels that staging has made
 } variant_maker;
 
 // One for each argument. They last as long as the kernel.
@@ -45,7 +45,7 @@ ir_lowered *variant_describe(variant_maker *maker, tensor_layout factors, int tr
                              tensor_layout others);
 // Adds a variant that is one launch with the caller's own arguments. NULL if it is not wanted.
 ir_variant *variant_add_direct(variant_maker *maker, ir_lowered *lowered, const char *name,
-                        const char *condition);
+                               const char *condition);
 
 // The ladders add the variants before the general one, fastest first. Facts about each tensor would
 // multiply, so only a few layouts that real calls have get code of their own.

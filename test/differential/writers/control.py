@@ -177,6 +177,19 @@ def update(draft: Draft) -> None:
     draft.add(statements.assign(variable, value))
 
 
+def update_twins(draft: Draft, shape: Shape) -> None:
+    """Two variables that differ until a loop's first trip."""
+    own = draft.pick(((), shape))
+    first, second = (draft.declare(cast(index(draft, 1), "i32"), own) for _ in range(2))
+    draft.scope.variables += [first, second]
+
+    def write_body() -> None:
+        draft.add(statements.assign(first, cast(index(draft, 1), "i32")))
+        draft.add(statements.assign(second, first))
+
+    draft.pick((counted_loop, uncounted_loop))(draft, write_body)
+
+
 @prunable
 def statement(draft: Draft, shape: Shape) -> None:
     def write_body() -> None:
@@ -187,6 +200,7 @@ def statement(draft: Draft, shape: Shape) -> None:
     kinds = {"none": 1, "write": 10, "declare": 3, "update": 5 * bool(draft.scope.variables)}
     kinds |= {"total": 5 * bool(draft.scope.totals), "leave": 1 + 3 * draft.scope.is_in_loop}
     kinds |= {"if": 2 * room, "for": 2 * room, "while": room, "unroll": room // 2, "call": room}
+    kinds |= {"twins": room // 2}
     match draft.weighted(kinds):
         case "write":
             write(draft, shape)
@@ -194,6 +208,8 @@ def statement(draft: Draft, shape: Shape) -> None:
             declare(draft, shape)
         case "update":
             update(draft)
+        case "twins":
+            update_twins(draft, shape)
         case "total":
             add_to_total(draft, shape)
         case "leave":
