@@ -7,8 +7,10 @@ from library import library
 from harness import close, exact, random
 
 kernels = library(
-    "matmul",
-    matmul="matmul_thin<bf16>, matmul<bf16, .FILL = 75>, matmul<bf16, 32, 64, 32>",
+    "matmul_shapes",
+    matmul="matmul_thin<bf16>, matmul<bf16, .FILL = 75>, matmul<bf16, 16, 32, 32, .WHEN = few_rows>,"
+    "matmul<bf16, 128, 128, .WHEN = cheapest>, matmul<bf16, 32, 64, 32>",
+    thirds="matmul_thirds<bf16, 32, 16, 32>",
     bytes="matmul<i8, 32, 32, 64, i32, i32>",
     batched="matmul_batched<f16, 32, 32, 32>",
     split_k="matmul_split_k<bf16, 32, 32, 32>",
@@ -20,6 +22,7 @@ for m, n, k in (32, 64, 64), (35, 67, 101), (1, 9, 130), (17, 260, 3), (5, 3, 0)
     a, b, bias = random("bf16", 2, m, k), random("bf16", 2, k, n), random("f32", n)
     c = a @ b + 0.0
     kernels.matmul(exact(c[0]), a[0], b[0])
+    kernels.thirds(exact(c[0]), a[0], b[0])
     kernels.batched(exact(c), a, b)
     kernels.split_k(exact(1 + c[0], before=1), a[0], b[0], 3)
     kernels.linear(exact(np.maximum(c[0] + bias, 0)), a[0], b[0], bias)

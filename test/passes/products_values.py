@@ -14,6 +14,7 @@ kernel product<type T, int BM, int BN>(f32 c[M, N] by [BM, BN], const T a[M, K],
     store(c, acc);
 }
 export split = product<f32, 128, 64>;
+export staged = product<f32, 64, 32>;
 export widened = product<f32, 16, 16>;
 export halves = product<f16, 32, 32>;
 
@@ -34,6 +35,29 @@ kernel causal(f32 y[M, 32] by [32, 32], const f16 q[M, 32] by [32, 32], const f1
         acc += columns < N && columns <= (i64)rows + shift && rows != 3 ? scores : 1;
     }
     store(y, acc);
+}
+
+// A running sum that changes sign, so a step that is late or lost shows.
+kernel chained(f32 y[M, 16] by [64, 16], const f16 q[M, 16] by [64, 16], const f16 k[N, 16],
+               const f16 v[N, 16], int first) {
+    f32[64, 16] acc = 1;
+    f32[64, 1] count = 0;
+    for (int j = first; j < cdiv(N, 16); j++) {
+        auto weights = mma(load(q), transpose(load(k[j * 16 +: 16]))) > 0 ? 1.0 : 0;
+        acc = mma((f16)weights, load(v[j * 16 +: 16]), acc * (count > 8 ? -1.0 : 1));
+        count += sum(weights, .axis = 1);
+    }
+    store(y, acc + count);
+}
+
+// What comes before and after a shared sum must happen once.
+kernel fused(i32 c[M, N] by [16, 32], const i8 a[M, K], const i8 b[K, N], i32 blocks[1]) {
+    i32[16, 32] acc = load(c) + block(1);
+    for (int k = 0; k < cdiv(K, 32); k++)
+        acc = mma(load(a[block(0) * 16 +: 16, k * 32 +: 32]),
+                  load(b[k * 32 +: 32, block(1) * 32 +: 32]), acc);
+    store(c, max(acc, -5));
+    atomic_add(blocks[0], 1);
 }
 
 void square(auto c, auto tile) {
@@ -59,7 +83,7 @@ def full_precision(*shape):
     return generator.uniform(1, 2, shape).astype(np.float32).astype(float)
 
 
-for kernel in kernels.split, kernels.widened:
+for kernel in kernels.split, kernels.staged, kernels.widened:
     a, b = full_precision(20, 24), full_precision(24, 12)
     kernel(close(a @ b, 24 * UNIT_ROUNDOFF, 0), a, b)
     # A single term keeps every bit of either factor, however large or small.
@@ -103,3 +127,18 @@ a, b = full_precision(2, 9, 16), np.stack([np.eye(16)] * 2)
 for scale in 1, 2.0**-120:
     a[1] *= scale
     kernels.batch(exact(a), a, b, layouts=("dense",))
+
+for n, first in (16, 0), (32, 0), (75, 0), (75, 3), (75, 5), (75, 9):
+    q, k, v = random("f16", 70, 16), random("f16", n, 16), random("f16", n, 16)
+    acc, count = np.ones((70, 16)), np.zeros((70, 1))
+    for j in range(first * 16, n, 16):
+        weights = q @ k[j : j + 16].T > 0
+        acc = weights @ v[j : j + 16] + np.where(count > 8, -acc, acc)
+        count = count + weights.sum(1, keepdims=True)
+    kernels.chained(exact(acc + count), q, k, v, first, layouts=("dense", "misaligned"))
+
+# With one trip, or a count that the shares do not divide, some shares are empty.
+for m, n, k in (20, 48, 16), (16, 32, 1056), (3, 37, 2000):
+    a, b, before = random("i8", m, k), random("i8", k, n), random("i32", m, n, low=-9, high=9)
+    c = np.maximum(a.astype(int) @ b + before + np.arange(n) // 32, -5)
+    kernels.fused(exact(c, before=before), a, b, exact([-(-m // 16) * -(-n // 32)], before=0))

@@ -6,6 +6,7 @@ from harness import Module, exact, placed, random
 SOURCE = """
 #include "matmul.tile"
 export product = matmul<f16, 32, 32, 32>;
+export single = matmul<f32, 64, 32, 16>;
 """
 kernels = Module(
     SOURCE
@@ -31,20 +32,26 @@ def columns(tensor, stride):
     return placed(tensor, (1, stride))
 
 
-for m in 1, 7, 70:
+a, b = random("f16", 2, 7, 67)
+kernels.subtract(exact(a - b), a, b, variant="small")
+a, b = random("f16", 2, 1600, 21)
+kernels.subtract(*(rows(tensor, 24) for tensor in (exact(a - b), a, b)), variant="narrow")
+
+for m in 496, 501:
     for variant, n, stride, offset in [
         ("flat", 67, 67, 0),
         ("aligned", 72, 80, 0),
         ("aligned8", 68, 76, 4),
         ("aligned4", 70, 74, 2),
         ("contiguous", 67, 69, 1),
-    ][2 * (m == 1) :]:
+    ]:
         a, b = random("f16", 2, m, n)
         tensors = (rows(tensor, stride, offset) for tensor in (exact(a - b), a, b))
         kernels.subtract(*tensors, variant=variant)
-    if m > 1:
-        kernels.subtract(exact(a - b), columns(a, 71), columns(b, m), variant="transposed")
-        kernels.subtract(exact(a - b), columns(a, 71), placed(b, (-n, 1)), variant="general")
+    kernels.subtract(exact(a - b), columns(a, 503), columns(b, m), variant="transposed")
+    kernels.subtract(exact(a - b), columns(a, 503), placed(b, (-n, 1)), variant="general")
+a, b = random("f16", 2, 496, 72)
+kernels.subtract(exact(a - b), columns(a, 504), columns(b, 496), variant="transposed_aligned")
 
 for n in 1, 5, 1017, 1023, 1025, 2047:
     x = random("f16", 9, n)
@@ -64,3 +71,17 @@ for name, n in ("aligned", 72), ("ragged", 67):
         staged.product(c, left, rows(b[:, :n], 73), variant=variant)
     staged.product(c, a, rows(b[:, :n], 72), variant=variant)
     staged.product(c, a, columns(b[:, :n], 45), variant=variant)
+
+a, b = random("f16", 37, 46), random("f16", 46, 70)
+kernels.product(exact(a @ b), a, b, variant="aligned4")
+
+# One tile and a long sum.
+a, b = random("f16", 5, 1504, low=-1, high=1), random("f16", 1504, 16, low=-1, high=1)
+kernels.product(exact(a @ b), a, b, variant="shared")
+kernels.product(exact(a @ b), a, columns(b, 1504), variant="shared_b_transposed")
+kernels.product(exact(a @ b), rows(a, 1506), b, variant="shared_aligned4")
+kernels.product(exact(a @ b), rows(a, 1505), b, variant="staged_shared")
+
+# Each factor is read many times.
+a, b = random("f32", 1100, 48), random("f32", 48, 700)
+kernels.single(exact(a @ b), a, b, variant="staged_parts")
