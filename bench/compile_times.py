@@ -105,7 +105,10 @@ def time_bytecode(runs: int) -> None:
         theirs = [*PEER, kind, "1", "tileir_bytecode"]
         peaks = f"{peak_megabytes(ours):.1f} MB against {peak_megabytes(theirs):.0f} MB"
         title = f"{kind} to bytecode, all our variants, {peaks}"
-        compare(title, measure(ours, 10 * runs), measure(theirs, runs))
+        peer = measure(theirs, runs)
+        compare(title, measure(ours, 10 * runs), peer)
+        same_variants = measure([*ours, "--variant", "aligned"], 10 * runs)
+        compare(f"{kind} to bytecode, aligned and general", same_variants, peer)
 
 
 def time_cubins(runs: int) -> None:

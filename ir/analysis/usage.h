@@ -16,6 +16,10 @@ typedef struct {
     unsigned grid_axes;   // those that its coordinates depend on, if it is a boxed factor
 } tensor_usage;
 
+static inline bool usage_is_wide_matrix(const tensor_usage *usage) {
+    return usage->run_bytes && ir_tensor_argument(usage->tensor)->rank > 1;
+}
+
 // One for each argument.
 tensor_usage *usage_analyse(arena *memory, const ir_function *kernel);
 

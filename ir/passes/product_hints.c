@@ -5,17 +5,17 @@
 enum {
     // Lanes of accumulators.
     SMALL_ACCUMULATOR = 16 * 64,
+    LONE_BLOCK_MANY_WARPS = 64 * 128,
     FEW_WARPS_ACCUMULATE = 128 * 128,
     ONE_SM_ACCUMULATES = 128 * 256,
     SMALL_ACCUMULATOR_OCCUPANCY = 4,
     // With larger factors, two blocks cannot both keep enough steps in shared memory.
     TWO_BLOCKS_STEP_BYTES = 48 << 10,
-    // From this size, one block with all of it is faster, unless its stores or the arithmetic
-    // before
-    // them need another block to hide behind.
+    // From this size, one block with all of it is faster, unless its stores or its epilogue need
+    // another block to hide behind.
     ONE_BLOCK_STEP_BYTES = 32 << 10,
     MOST_PLAIN_EPILOGUE_OPS = 4,
-    MANY_WARPS_ACCUMULATE = 64 * 128,
+
     CHAINED_PRODUCT_LATENCY = 4,
     BUFFERING_LATENCY = 8,
 };
@@ -50,22 +50,33 @@ static bool suits_tma(const pass_context *context, const ir_op *op) {
                 VECTOR_BYTES);
 }
 
+static void note_chain(const ir_op *op, product_summary *summary) {
+    bool follows = ir_is_product(op);
+    for (int i = 0; i < op->operands.count; i++) {
+        const ir_value *operand = ir_operand(op, i);
+        if (!operand || operand->block != op->block || !summary->follows[operand->id])
+            continue;
+        summary->is_chained |= ir_is_product(op) && i < 2;
+        follows = true;
+    }
+    VECTOR_EACH (result, op->results)
+        summary->follows[(*result)->id] = follows;
+}
+
+static bool is_epilogue_arithmetic(const ir_op *op) {
+    return !op->block->owner && ir_has_trait(op, IR_LANEWISE) &&
+           scalar_is_float(ir_result(op)->type->element) &&
+           ir_shape_lanes(&ir_result(op)->type->shape) > SMALL_ACCUMULATOR;
+}
+
 static void summarise(const pass_context *context, const ir_block *block,
                       product_summary *summary) {
     int64_t together = 0;
     IR_EACH_OP (op, block) {
         int64_t own = ir_is_product(op) ? note_product(op, summary) : 0;
-        bool follows = false;
-        VECTOR_EACH (operand, op->operands)
-            follows |= *operand && (*operand)->block == block && summary->follows[(*operand)->id];
-        summary->is_chained |= own && (summary->follows[ir_operand(op, 0)->id] ||
-                                       summary->follows[ir_operand(op, 1)->id]);
-        VECTOR_EACH (result, op->results)
-            summary->follows[(*result)->id] = follows || own;
+        note_chain(op, summary);
         summary->has_several |= own && together;
-        summary->epilogue_ops += !block->owner && ir_has_trait(op, IR_LANEWISE) &&
-                                 scalar_is_float(ir_result(op)->type->element) &&
-                                 ir_shape_lanes(&ir_result(op)->type->shape) > SMALL_ACCUMULATOR;
+        summary->epilogue_ops += is_epilogue_arithmetic(op);
         together += own;
         *(op->code == IR_READ ? &summary->loads_by_tma : &summary->stores_by_tma) &=
             suits_tma(context, op);
@@ -102,9 +113,9 @@ ir_hints hints_for_products(const ir_function *kernel, const pass_context *conte
     if (stands_alone || (summary.step_bytes > TWO_BLOCKS_STEP_BYTES && !summary.is_chained))
         hints.occupancy = 1;
     // At the limit, pointers and masks leave too few registers.
-    int64_t few_warps =
-        stands_alone ? MANY_WARPS_ACCUMULATE - 1 : FEW_WARPS_ACCUMULATE - !summary.loads_by_tma;
-    if (summary.accumulated <= few_warps)
+    bool fits_few_warps = summary.accumulated < FEW_WARPS_ACCUMULATE ||
+                          (summary.accumulated == FEW_WARPS_ACCUMULATE && summary.loads_by_tma);
+    if (stands_alone ? summary.accumulated < LONE_BLOCK_MANY_WARPS : fits_few_warps)
         return hints;
     hints.occupancy = 1;
     hints.worker_warps = MANY_WARPS;

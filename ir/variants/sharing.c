@@ -70,9 +70,10 @@ static ir_value *choose_shares(variant_maker *maker, sharing *self) {
 static ir_values bind_arguments(variant_maker *maker, sharing *self) {
     const ir_signature *signature = maker->kernel->signature;
     const ir_values *parameters = &self->sum.first->body.arguments;
-    ir_values values = {0};
-    for (int i = 0; i < parameters->count; i++)
-        VECTOR_PUSH(maker->memory, &values, ir_integer(&maker->host, SCALAR_I64, 0));
+    ir_values values = {ARENA_ARRAY(maker->memory, ir_value *, parameters->count),
+                        parameters->count, 0};
+    VECTOR_EACH (value, values)
+        *value = ir_integer(&maker->host, SCALAR_I64, 0);
     for (int i = 0; i < maker->arguments.count; i++)
         values.items[shared_sum_parameter(signature, i)] = maker->arguments.items[i];
     int index = signature->arguments.count;

@@ -110,14 +110,18 @@ static bool can_stage(const variant_maker *maker) {
     return has_factor;
 }
 
+static ir_values copy_arguments(const variant_maker *maker) {
+    int count = maker->arguments.count;
+    return (ir_values){
+        arena_copy(maker->memory, maker->arguments.items, count * sizeof(ir_value *)), count,
+        count};
+}
+
 // `usages` are those of the kernel that `code` is lowered from.
 static void add_staged(variant_maker *maker, ir_variant *variant, ir_lowered *code,
                        const char *suffix, const tensor_usage *usages, tensor_layout layout) {
-    stager self = {maker, variant, variant_bind(maker, code->kernel, &maker->arguments), {0}, {0}};
-    VECTOR_EACH (argument, maker->arguments) {
-        VECTOR_PUSH(maker->memory, &self.tested, *argument);
-        VECTOR_PUSH(maker->memory, &self.passed, *argument);
-    }
+    stager self = {maker, variant, variant_bind(maker, code->kernel, &maker->arguments),
+                   copy_arguments(maker), copy_arguments(maker)};
     for (int i = 0; i < variant_argument_count(maker); i++)
         if (usages[i].is_boxed_factor)
             stage_factor(&self, &usages[i], layout);

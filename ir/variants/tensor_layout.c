@@ -64,10 +64,13 @@ void layout_add_facts(arena *memory, ir_facts *facts, const tensor_usage *usage,
 ir_function *layout_bound_extents(const ir_function *kernel, const tensor_usage *usages) {
     ir_facts facts = {0};
     VECTOR_EACH (argument, kernel->signature->arguments)
-        for (int axis = 0; axis < argument->rank; axis++)
-            add_extent_facts(kernel->memory, &facts,
-                             ir_tensor_extent(usages[argument->index].tensor, axis), argument->rank,
-                             1);
+        for (int axis = 0; axis < argument->rank; axis++) {
+            ir_value *extent = ir_tensor_extent(usages[argument->index].tensor, axis);
+            // A bound that left one value would give a constant, and no assumption to test.
+            interval range = value_range(extent);
+            if (range.high > 1 && range.low < LAYOUT_MAX_EXTENT)
+                add_extent_facts(kernel->memory, &facts, extent, argument->rank, 1);
+        }
     return facts_specialise(kernel, &facts);
 }
 

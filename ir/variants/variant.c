@@ -77,11 +77,12 @@ static bool lower_once(variant_maker *maker, ir_lowered *lowered, const char *su
 }
 
 // The host's value for each of the kernel's parameters, and then for each that the passes added.
-static ir_values bind_parameters(variant_maker *maker, const ir_rewriter *header,
-                                 const ir_lowered *lowered) {
-    ir_values values = {0};
-    VECTOR_EACH (parameter, lowered->kernel->body.arguments)
-        VECTOR_PUSH(maker->memory, &values, ir_mapped(header, *parameter));
+static ir_value **bind_parameters(variant_maker *maker, const ir_rewriter *header,
+                                  const ir_lowered *lowered) {
+    const ir_values *own = &lowered->kernel->body.arguments, *added = &lowered->host_values.values;
+    ir_value **values = ARENA_ARRAY(maker->memory, ir_value *, own->count + added->count);
+    for (int i = 0; i < own->count; i++)
+        values[i] = ir_mapped(header, own->items[i]);
     const ir_function *derived = lowered->host_values.function;
     if (!derived)
         return values;
@@ -89,10 +90,10 @@ static ir_values bind_parameters(variant_maker *maker, const ir_rewriter *header
                           ARENA_ARRAY(maker->memory, ir_value *, derived->value_count), NULL, NULL};
     VECTOR_EACH (parameter, derived->body.arguments)
         ir_map(&copier, *parameter,
-               ir_convert(&maker->host, values.items[(*parameter)->index],
-                          (*parameter)->type->element, true));
-    VECTOR_EACH (value, lowered->host_values.values)
-        VECTOR_PUSH(maker->memory, &values, ir_copy_early(&copier, *value));
+               ir_convert(&maker->host, values[(*parameter)->index], (*parameter)->type->element,
+                          true));
+    for (int i = 0; i < added->count; i++)
+        values[own->count + i] = ir_copy_early(&copier, added->items[i]);
     return values;
 }
 
@@ -102,9 +103,9 @@ void variant_add_launch(variant_maker *maker, ir_variant *variant, ir_rewriter *
     ir_builder *host = &maker->host;
     ir_launch launch = {
         .code = lowered->code, .checked = lowered->checked, .remarks = lowered->remarks};
-    ir_values values = bind_parameters(maker, header, lowered);
+    ir_value **values = bind_parameters(maker, header, lowered);
     for (int i = 0; i < lowered->parameters.count; i++) {
-        ir_value *value = values.items[lowered->parameters.items[i]];
+        ir_value *value = values[lowered->parameters.items[i]];
         VECTOR_PUSH(
             maker->memory, &launch.arguments,
             ir_convert(host, value, lowered->code->body.arguments.items[i]->type->element, true));

@@ -8,7 +8,8 @@ from harness import close, exact, random
 
 kernels = library(
     "matmul_shapes",
-    matmul="matmul_thin<bf16>, matmul<bf16, .FILL = 75>, matmul<bf16, 16, 32, 32, .WHEN = few_rows>,"
+    matmul="matmul_thin<bf16>, matmul<bf16, .FILL = 75>,"
+    "matmul<bf16, 16, 32, 32, .WHEN = few_rows>,"
     "matmul<bf16, 128, 128, .WHEN = cheapest>, matmul<bf16, 32, 64, 32>",
     thirds="matmul_thirds<bf16, 32, 16, 32>",
     bytes="matmul<i8, 32, 32, 64, i32, i32>",

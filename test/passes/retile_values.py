@@ -20,6 +20,9 @@ kernel scaled(i32 y[L, M, N] by [1, 1, 64], const i32 x[L, M, N] by [1, 1, 64], 
     store(y, before * load(s[block(1)]));
     store(y, load(y) + before, .mask = block(2) * 64 + iota(64) != 2);
 }
+kernel optional(i32 y[M, N] by [2, 128], const i32 x[p & 1], int p) {
+    store(y, load(x[0], .pad = 7));
+}
 kernel bytes(i8 c[n] by [64], const i8 a[n] by [64], const i8 b[n] by [64]) {
     store(c, load(a) - load(b));
 }
@@ -56,6 +59,9 @@ for shape in (1, 1, 1), (3, 5, 7), (2, 67, 16), (2, 3, 130):
     kernels.scaled(exact(y), x, s)
     both = exact(y, before=x)
     kernels.scaled(both, both, s)
+
+for x in [], [3]:
+    kernels.optional(exact(np.full((3, 5), (*x, 7)[0])), x, len(x))
 
 for n in 1, 4095, 4097:
     a, b = integers(2, n)
