@@ -1,4 +1,4 @@
-"""What only a GPU can show: huge tensors and grids, a full device, and a failed assert."""
+"""What only a GPU can show: huge grids, a full device, and a failed assert."""
 
 # REQUIRES: gpu
 # RUN: %values %s

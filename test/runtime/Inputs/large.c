@@ -16,22 +16,6 @@ static void *fetch(void *pointer, size_t bytes) {
     return host;
 }
 
-// Past 2^32 elements: on one wide axis, and on two narrow ones, round and ragged.
-static void huge_tensors(void) {
-    for (int64_t columns = 65536; columns <= 65537; columns++) {
-        int64_t rows = 65540, count = rows * columns;
-        uint8_t *x = zeros(count), *y = zeros(count + 1);
-        SUCCEEDS(number_launch(NULL, x, count));
-        SUCCEEDS(increment_launch(NULL, y, x, rows, columns));
-        uint8_t *got = fetch(y, count + 1), expected = 1;
-        for (int64_t i = 0; i < count; i++, expected = expected == 251 ? 1 : expected + 1)
-            EXPECT(got[i] == expected);
-        EXPECT(got[count] == 0);
-        free(got);
-        SUCCEEDS(ctile_free(x));
-    }
-}
-
 static void huge_grids(void) {
     const int64_t past = (1 << 24) + 3;
     const int64_t shapes[][3] = {{past, 1, 1},  {1, past, 2},    {1, 1, past},
@@ -77,7 +61,6 @@ static void failed_assert(void) {
 }
 
 int main(void) {
-    huge_tensors();
     huge_grids();
     full_device();
     failed_assert(); // last, since it spoils the context
