@@ -12,6 +12,7 @@ typedef struct sim_buffer {
     struct sim_buffer *previous, *next_free;
     int64_t references;
     int size_class;
+    int held; // references to other buffers, at the start of `data`
     _Alignas(SMALLEST_BYTES) char data[];
 } sim_buffer;
 
@@ -48,6 +49,7 @@ void *sim_allocate(sim_machine *machine, int64_t bytes) {
         buffer = create(machine, size_class);
     }
     buffer->references = 1;
+    buffer->held = 0;
     return buffer->data;
 }
 
@@ -55,6 +57,12 @@ void *sim_allocate_filled(sim_machine *machine, int64_t bytes, int byte) {
     bool is_fresh = !machine->free_buffers[size_class_of(bytes)];
     void *data = sim_allocate(machine, bytes);
     return is_fresh && !byte ? data : memset(data, byte, bytes);
+}
+
+void *sim_allocate_holder(sim_machine *machine, int64_t bytes, int held) {
+    void *data = sim_allocate(machine, bytes);
+    header_of(data)->held = held;
+    return data;
 }
 
 void *sim_retain(void *buffer) {
@@ -69,6 +77,8 @@ void sim_release(sim_machine *machine, void *buffer) {
     sim_buffer *header = header_of(buffer);
     if (--header->references)
         return;
+    for (int i = 0; i < header->held; i++)
+        sim_release(machine, ((void **)buffer)[i]);
     ASAN_POISON_MEMORY_REGION(buffer, (size_t)1 << header->size_class);
     header->next_free = machine->free_buffers[header->size_class];
     machine->free_buffers[header->size_class] = header;

@@ -35,6 +35,8 @@ typedef struct {
 // Counted buffers, which all go when the launch ends. NULL may be retained and released.
 void *sim_allocate(sim_machine *machine, int64_t bytes);
 void *sim_allocate_filled(sim_machine *machine, int64_t bytes, int byte);
+// One that starts with `held` references, which are released when it is.
+void *sim_allocate_holder(sim_machine *machine, int64_t bytes, int held);
 void *sim_retain(void *buffer);
 void sim_release(sim_machine *machine, void *buffer);
 bool sim_is_shared(const void *buffer);

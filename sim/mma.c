@@ -5,16 +5,33 @@ typedef struct {
     int64_t batches, rows, columns, depth;
 } product_shape;
 
+// The sums of a strip of a row stay in registers. Rows are powers of two, so a row is whole strips,
+// or shorter than one.
+enum { VECTOR_BYTES = 16, STRIP_VECTORS = 8 };
+#define EACH_VECTOR _Pragma("GCC unroll 8") for (int i = 0; i < STRIP_VECTORS; i++)
+
 // Adds a times b to c.
 #define DEFINE_PRODUCT(name, element)                                                              \
+    static void name##_strip(const product_shape *shape, void *c, const element *a,                \
+                             const element *b) {                                                   \
+        typedef element vector __attribute__((vector_size(VECTOR_BYTES), may_alias));              \
+        vector sums[STRIP_VECTORS];                                                                \
+        EACH_VECTOR sums[i] = ((const vector *)c)[i];                                              \
+        for (int64_t k = 0; k < shape->depth; k++, b += shape->columns)                            \
+            EACH_VECTOR sums[i] += a[k] * ((const vector *)b)[i];                                  \
+        EACH_VECTOR((vector *)c)[i] = sums[i];                                                     \
+    }                                                                                              \
     static void name(const product_shape *shape, void *sums, const void *left,                     \
                      const void *right) {                                                          \
+        const int64_t strip = (int64_t)VECTOR_BYTES * STRIP_VECTORS / (int64_t)sizeof(element);    \
         int64_t columns = shape->columns, depth = shape->depth;                                    \
         for (int64_t row = 0; row < shape->batches * shape->rows; row++) {                         \
             const element *a = (const element *)left + row * depth;                                \
             const element *b = (const element *)right + row / shape->rows * depth * columns;       \
             __typeof__(element) *restrict c = (__typeof__(element) *)sums + row * columns;         \
-            for (int64_t k = 0; k < depth; k++)                                                    \
+            for (int64_t first = 0; first + strip <= columns; first += strip)                      \
+                name##_strip(shape, c + first, a, b + first);                                      \
+            for (int64_t k = 0; k < depth && columns < strip; k++)                                 \
                 for (int64_t column = 0; column < columns; column++)                               \
                     c[column] += a[k] * b[k * columns + column];                                   \
         }                                                                                          \

@@ -1,4 +1,5 @@
-// Sets of accesses, as sorted ranges of keys.
+// Sets of accesses, as sorted ranges of keys. A long function's are trees over its ops, so that a
+// set shares most of the one that it grew from.
 #include "sim/order.h"
 
 #include "sim/ops.h"
@@ -6,17 +7,26 @@
 // Past this many ranges for one op, the oldest gap closes. That bounds time and memory; it can hide
 // a race, and cannot invent one.
 enum { MOST_RANGES = 32 };
+enum { LEAF_OP_BITS = 9 };
 
 typedef struct {
     uint64_t first, last;
 } range;
 
 struct sim_order {
+    sim_order *halves[2]; // of the ops, unless the height is 0
+    int height;
     int64_t count;
     range ranges[];
 };
 
+static int half_of(uint64_t key, int height) {
+    return sim_key_op(key) >> (LEAF_OP_BITS + height - 1) & 1;
+}
+
 bool sim_order_contains(const sim_order *order, uint64_t key) {
+    while (order && order->height)
+        order = order->halves[half_of(key, order->height)];
     for (int64_t low = 0, high = order ? order->count : 0; low < high;) {
         int64_t middle = (low + high) / 2;
         if (key < order->ranges[middle].first)
@@ -50,7 +60,7 @@ static void add_ranges(sim_machine *machine, sim_order **order, const range *add
     sim_order *old = *order;
     int64_t old_count = old ? old->count : 0;
     sim_order *merged = sim_allocate(machine, sizeof *merged + (old_count + count) * sizeof *added);
-    merged->count = 0;
+    *merged = (sim_order){0};
     for (int64_t i = 0, j = 0; i < old_count || j < count;) {
         bool old_is_next = j == count || (i < old_count && old->ranges[i].first < added[j].first);
         append(merged, old_is_next ? old->ranges[i++] : added[j++]);
@@ -59,14 +69,36 @@ static void add_ranges(sim_machine *machine, sim_order **order, const range *add
     *order = merged;
 }
 
+// Replaces a reference to a tree with one to a copy of its root, whose halves may then be replaced.
+static sim_order **open_halves(sim_machine *machine, sim_order **order, int height) {
+    sim_order *old = *order, *copy = *order = sim_allocate_holder(machine, sizeof *copy, 2);
+    *copy = (sim_order){.height = height};
+    for (int i = 0; i < 2 && old; i++)
+        copy->halves[i] = sim_retain(old->halves[i]);
+    sim_release(machine, old);
+    return copy->halves;
+}
+
 void sim_order_merge(sim_machine *machine, sim_order **order, sim_order *other) {
-    if (!*order)
+    if (!other || other == *order)
+        return;
+    if (!*order) {
         *order = sim_retain(other);
-    else if (other && other != *order)
+    } else if (!other->height) {
         add_ranges(machine, order, other->ranges, other->count);
+    } else {
+        sim_order **halves = open_halves(machine, order, other->height);
+        for (int i = 0; i < 2; i++)
+            sim_order_merge(machine, &halves[i], other->halves[i]);
+    }
 }
 
 void sim_order_add(sim_machine *machine, sim_order **order, uint64_t key) {
+    int height = 0;
+    while (machine->program->function->op_count >> (LEAF_OP_BITS + height))
+        height++;
+    for (; height; height--)
+        order = &open_halves(machine, order, height)[half_of(key, height)];
     add_ranges(machine, order, &(range){key, key}, 1);
 }
 

@@ -10,6 +10,7 @@ enum {
     // A history keeps an op's oldest access and its newest few. That bounds time and memory; it can
     // hide a race, and cannot invent one.
     MOST_RECORDS_OF_AN_OP = 4,
+    MOST_RECORDS = 64, // likewise, of all ops
 };
 
 typedef struct {
@@ -101,7 +102,8 @@ static void thin_out(history *next, int op) {
     for (int i = 0; i < next->count; i++)
         if (sim_key_op(next->records[i].key) == op && ++count == 2)
             second = i;
-    if (count > MOST_RECORDS_OF_AN_OP)
+    second = count > MOST_RECORDS_OF_AN_OP ? second : next->count > MOST_RECORDS;
+    if (second)
         memmove(&next->records[second], &next->records[second + 1],
                 (--next->count - second) * sizeof(record));
 }

@@ -211,6 +211,11 @@ static inline uint64_t scalar_to_integer(scalar_type type, bool is_signed, doubl
 // `is_signed` describes the integer source, or else the integer result.
 static inline uint64_t scalar_convert(scalar_type from, scalar_type to, bool is_signed,
                                       uint64_t bits) {
+    // The same as below, in a form that vectorises: bf16 is the upper half of an f32.
+    if (from == SCALAR_F32 && to == SCALAR_BF16) {
+        uint32_t word = (uint32_t)bits;
+        return word << 1 > 0xff000000 ? 0x7fff : (word + 0x7fff + (word >> 16 & 1)) >> 16;
+    }
     if (scalar_is_float(from)) {
         double value = scalar_to_double(from, bits);
         return scalar_is_float(to) ? scalar_from_double(to, value)
