@@ -45,7 +45,7 @@ kernel chained(f32 y[M, 16] by [64, 16], const f16 q[M, 16] by [64, 16], const f
     for (int j = first; j < cdiv(N, 16); j++) {
         auto weights = mma(load(q), transpose(load(k[j * 16 +: 16]))) > 0 ? 1.0 : 0;
         acc = mma((f16)weights, load(v[j * 16 +: 16]), acc * (count > 8 ? -1.0 : 1));
-        count += sum(weights, .axis = 1);
+        count += sum(weights, .axis = 1) + 1;
     }
     store(y, acc + count);
 }
@@ -134,7 +134,7 @@ for n, first in (16, 0), (32, 0), (75, 0), (75, 3), (75, 5), (75, 9):
     for j in range(first * 16, n, 16):
         weights = q @ k[j : j + 16].T > 0
         acc = weights @ v[j : j + 16] + np.where(count > 8, -acc, acc)
-        count = count + weights.sum(1, keepdims=True)
+        count = count + weights.sum(1, keepdims=True) + 1
     kernels.chained(exact(acc + count), q, k, v, first, layouts=("dense", "misaligned"))
 
 # With one trip, or a count that the shares do not divide, some shares are empty.

@@ -23,6 +23,14 @@ kernel scaled(i32 y[L, M, N] by [1, 1, 64], const i32 x[L, M, N] by [1, 1, 64], 
 kernel optional(i32 y[M, N] by [2, 128], const i32 x[p & 1], int p) {
     store(y, load(x[0], .pad = 7));
 }
+kernel head(i32 y[M, N] by [2, 128], const i32 x[P]) {
+    store(y, load(x[0], .pad = 7));
+}
+// Other tiles would cut a row, and one block would change what another has yet to read.
+kernel rebased(i32 y[M, N]) grid(cdiv(M, 2), cdiv(N, 128)) requires(N <= 128) {
+    auto piece = y[block(0) * 2 +: 2, block(1) * 128 +: 128];
+    store(piece, load(piece) - load(y[block(0) * 2 +: 2, 0 +: 1]));
+}
 kernel bytes(i8 c[n] by [64], const i8 a[n] by [64], const i8 b[n] by [64]) {
     store(c, load(a) - load(b));
 }
@@ -62,6 +70,11 @@ for shape in (1, 1, 1), (3, 5, 7), (2, 67, 16), (2, 3, 130):
 
 for x in [], [3]:
     kernels.optional(exact(np.full((3, 5), (*x, 7)[0])), x, len(x))
+    kernels.head(exact(np.full((3, 5), (*x, 7)[0])), x)
+
+for shape in (700, 3), (90, 25):
+    y = integers(*shape)
+    kernels.rebased(exact(y - y[:, :1], before=y))
 
 for n in 1, 4095, 4097:
     a, b = integers(2, n)
