@@ -397,3 +397,8 @@ ir_access ir_access_of(const ir_op *op) {
         access.coordinates[i - IR_ACCESS_FIRST_AXIS] = ir_operand(op, i);
     return access;
 }
+
+ir_value *ir_block_index(ir_builder *builder, ir_value *count, int axis) {
+    return ir_build(builder, IR_BLOCK, count->type, &count, 1,
+                    &(ir_attributes){.axis = (uint8_t)axis});
+}

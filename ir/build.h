@@ -70,6 +70,8 @@ void ir_build_yield(ir_builder *builder, ir_value *const *values, int count);
 // `extents` and `strides` hold one i64 for each axis.
 ir_value *ir_tensor(ir_builder *builder, const ir_argument *argument, ir_value *pointer,
                     ir_value *const *extents, ir_value *const *strides);
+// This block's index on an axis of the grid, which has `count` blocks.
+ir_value *ir_block_index(ir_builder *builder, ir_value *count, int axis);
 
 // The same memory as a tensor of one axis, with a stride of 1.
 ir_value *ir_tensor_as_line(ir_builder *builder, const ir_argument *argument, ir_value *pointer,

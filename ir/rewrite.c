@@ -79,7 +79,7 @@ bool ir_has_one_exit(const ir_op *loop) {
     return true;
 }
 
-static void copy_results(ir_rewriter *rewriter, const ir_op *op, ir_op *copy) {
+void ir_copy_results(ir_rewriter *rewriter, const ir_op *op, ir_op *copy) {
     VECTOR_EACH (result, op->results)
         ir_map(rewriter, *result, ir_add_result(copy, (*result)->type));
 }
@@ -94,7 +94,7 @@ ir_op *ir_copy_op_with(ir_rewriter *rewriter, const ir_op *op, const ir_values *
         ir_rewrite_ops(rewriter, op->regions[i]->first, NULL);
     }
     rewriter->builder = outside;
-    copy_results(rewriter, op, copy);
+    ir_copy_results(rewriter, op, copy);
     return copy;
 }
 
@@ -112,7 +112,7 @@ ir_op *ir_begin_loop(ir_rewriter *rewriter, const ir_op *op, const ir_values *op
 void ir_finish_loop(ir_rewriter *rewriter, const ir_op *op, ir_op *copy) {
     ir_rewrite_ops(rewriter, op->regions[0]->first, NULL);
     rewriter->builder = (ir_builder){copy->block, copy->location};
-    copy_results(rewriter, op, copy);
+    ir_copy_results(rewriter, op, copy);
 }
 
 void ir_fold_op_with(ir_rewriter *rewriter, const ir_op *op, const ir_values *operands) {

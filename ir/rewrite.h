@@ -45,6 +45,8 @@ static inline bool ir_replace(ir_rewriter *rewriter, const ir_op *op, ir_value *
 }
 
 void ir_map_all(ir_rewriter *rewriter, const ir_values *old, const ir_values *values);
+// Gives `copy` results of the types of `op`'s, and maps those to them.
+void ir_copy_results(ir_rewriter *rewriter, const ir_op *op, ir_op *copy);
 ir_values ir_mapped_operands(const ir_rewriter *rewriter, const ir_op *op);
 ir_access ir_mapped_access(const ir_rewriter *rewriter, const ir_op *op);
 

@@ -19,8 +19,7 @@ static sema_value build_block(sema_state *sema, const sema_call *call) {
                           axis, sema->grid->operands.count);
     ir_value *value = ir_operand(sema->grid, axis);
     if (call->builtin->code)
-        value = ir_build(&sema->builder, IR_BLOCK, value->type, &value, 1,
-                         &(ir_attributes){.axis = (uint8_t)axis});
+        value = ir_block_index(&sema->builder, value, axis);
     sema_value result = count_of(sema, call, value);
     result.is_constant = false;
     return result;

@@ -278,8 +278,7 @@ static sema_value tensor_view(sema_state *sema, const tensor_parameter *paramete
         ir_value *size = parameter->piece_sizes[axis], *count = ir_operand(sema->grid, axis);
         if (size == piece.sizes[axis])
             continue;
-        ir_value *index = ir_build(builder, IR_BLOCK, count->type, &count, 1,
-                                   &(ir_attributes){.axis = (uint8_t)axis});
+        ir_value *index = ir_block_index(builder, count, axis);
         piece.sizes[axis] = size;
         piece.maps[axis].start = ir_binary(builder, SCALAR_MUL, index, size);
         piece.maps[axis].starts_inside = true;

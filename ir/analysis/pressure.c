@@ -15,8 +15,7 @@ static int last_id_within(const ir_op *op) {
 
 static void define(lifetime *lifetimes, const ir_value *value, int at) {
     if (value->type->kind == IR_TYPE_TILE)
-        lifetimes[value->id] = (lifetime){
-            ir_shape_lanes(&value->type->shape) * scalar_bytes(value->type->element), at, at};
+        lifetimes[value->id] = (lifetime){ir_tile_bytes(value), at, at};
 }
 
 static void use(lifetime *lifetimes, const ir_value *value, const ir_op *op) {
@@ -31,8 +30,7 @@ static void use(lifetime *lifetimes, const ir_value *value, const ir_op *op) {
 int64_t pressure_peak_bytes(arena *memory, const ir_function *kernel) {
     lifetime *lifetimes = ARENA_ARRAY(memory, lifetime, kernel->value_count);
     IR_EACH_NESTED_OP (op, &kernel->body) {
-        bool is_data =
-            ir_is_access(op) || op->regions[0] || op->code == IR_MMAF || op->code == IR_MMAI;
+        bool is_data = ir_is_access(op) || op->regions[0] || ir_is_product(op);
         VECTOR_EACH (operand, op->operands)
             if (*operand && lifetimes[(*operand)->id].bytes) {
                 use(lifetimes, *operand, op);

@@ -194,8 +194,7 @@ static void split_loop(ir_rewriter *rewriter, const ir_op *loop) {
     self->is_done = NULL;
     ir_build_yield(builder, second->results.items, second->results.count);
     *builder = outside;
-    VECTOR_EACH (result, loop->results)
-        ir_map(rewriter, *result, ir_add_result(branch, (*result)->type));
+    ir_copy_results(rewriter, loop, branch);
 }
 
 static ir_value *read_factor(ir_rewriter *rewriter, const ir_op *op) {

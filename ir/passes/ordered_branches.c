@@ -111,8 +111,7 @@ static bool visit_exits(ir_rewriter *rewriter, const ir_op *op) {
     ir_build_yield(&(ir_builder){exit->regions[1], op->location}, NULL, 0);
     ir_build_op(builder, IR_CONTINUE, outcome.items + 1 + count, operands.count, NULL);
     builder->block = copy->block;
-    ir_values results = add_results_like(copy, &op->results);
-    ir_map_all(rewriter, &op->results, &results);
+    ir_copy_results(rewriter, op, copy);
     return true;
 }
 
@@ -207,8 +206,7 @@ static bool visit_inner_loops(ir_rewriter *rewriter, const ir_op *op) {
     add_mapped(rewriter, &last->operands, &carried);
     ir_build_op(builder, IR_CONTINUE, carried.items, carried.count, NULL);
     builder->block = loop->block;
-    ir_values results = add_results_like(loop, &op->results);
-    ir_map_all(rewriter, &op->results, &results);
+    ir_copy_results(rewriter, op, loop);
     return true;
 }
 

@@ -185,8 +185,7 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
     emit_trips(rewriter, &self, operands);
     ir_build_yield(builder, results.items, results.count);
     builder->block = branch->block;
-    VECTOR_EACH (result, op->results)
-        ir_map(rewriter, *result, ir_add_result(branch, (*result)->type));
+    ir_copy_results(rewriter, op, branch);
     return true;
 }
 

@@ -137,8 +137,7 @@ static void thread_branches(ir_rewriter *rewriter, const ir_op *op) {
     }
     self->now = before;
     rewriter->builder = outside;
-    VECTOR_EACH (result, op->results)
-        ir_map(rewriter, *result, ir_add_result(copy, (*result)->type));
+    ir_copy_results(rewriter, op, copy);
 }
 
 static bool visit(ir_rewriter *rewriter, const ir_op *op) {

@@ -15,8 +15,7 @@ void box_cover(ir_builder *builder, ir_value *const *extents, const ir_shape *ti
         counts[axis] = ir_binary_with(builder, SCALAR_CEIL_DIV, extents[axis], tile->sizes[axis]);
     ir_build_op(builder, IR_GRID, counts, tile->rank, NULL);
     for (int axis = 0; axis < tile->rank; axis++) {
-        ir_value *block = ir_build(builder, IR_BLOCK, counts[axis]->type, &counts[axis], 1,
-                                   &(ir_attributes){.axis = axis});
+        ir_value *block = ir_block_index(builder, counts[axis], axis);
         coordinates[axis] = ir_binary(
             builder, SCALAR_ADD, ir_binary_with(builder, SCALAR_MUL, block, tile->sizes[axis]),
             ir_lanes(builder, SCALAR_I64, tile->rank, axis, tile->sizes[axis]));

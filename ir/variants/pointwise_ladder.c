@@ -19,8 +19,6 @@ enum {
     MOST_STRAY_INPUTS = 2,
 };
 
-static const tensor_layout aligned = {.alignment = VECTOR_BYTES}, contiguous = {0};
-
 // Takes over `retiled`, which may be NULL.
 static void add_retiled(variant_maker *maker, ir_function *retiled, tensor_layout layout,
                         const char *name, const char *condition) {

@@ -66,10 +66,6 @@ static ir_signature *extend_signature(const ir_function *kernel, scalar_type ele
     return signature;
 }
 
-static ir_value *block_index(ir_builder *builder, ir_value *count, int axis) {
-    return ir_build(builder, IR_BLOCK, count->type, &count, 1, &(ir_attributes){.axis = axis});
-}
-
 // The first kernel's grid has an axis for the shares before the others.
 static void copy_grid(ir_rewriter *rewriter, const ir_op *grid) {
     sharer *self = rewriter->state;
@@ -78,13 +74,13 @@ static void copy_grid(ir_rewriter *rewriter, const ir_op *grid) {
     ir_value *counts[IR_MAX_GRID_RANK] = {self->shares};
     memcpy(counts + self->is_first, own.items, own.count * sizeof *counts);
     ir_build_op(builder, IR_GRID, counts, own.count + self->is_first, NULL);
-    self->share = self->is_first ? block_index(builder, self->shares, 0) : NULL;
+    self->share = self->is_first ? ir_block_index(builder, self->shares, 0) : NULL;
     self->blocks = grid_block_count(builder, &own);
     self->block = ir_integer(builder, SCALAR_I64, 0);
     for (int axis = 0; axis < own.count; axis++)
         self->block = ir_binary(builder, SCALAR_ADD,
                                 ir_binary(builder, SCALAR_MUL, self->block, own.items[axis]),
-                                block_index(builder, own.items[axis], axis + self->is_first));
+                                ir_block_index(builder, own.items[axis], axis + self->is_first));
 }
 
 static ir_value *scratch_tensor(ir_rewriter *rewriter, const ir_shape *tile) {
@@ -160,8 +156,8 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
         copy_grid(rewriter, op);
     else if (op->code == IR_BLOCK)
         ir_replace(rewriter, op,
-                   block_index(&rewriter->builder, ir_mapped_operand(rewriter, op, 0),
-                               op->attributes.axis + self->is_first));
+                   ir_block_index(&rewriter->builder, ir_mapped_operand(rewriter, op, 0),
+                                  op->attributes.axis + self->is_first));
     else if (op == self->sum->loop)
         (self->is_first ? store_share : add_shares)(rewriter, op);
     else

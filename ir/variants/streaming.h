@@ -4,6 +4,8 @@
 
 #include "ir/variants/variant.h"
 
+static const tensor_layout aligned = {.alignment = VECTOR_BYTES}, contiguous = {0};
+
 typedef struct {
     tensor_layout inputs, outputs; // inputs turn only if they are read along their columns
     const ir_argument *stray;      // an input that is only contiguous, or NULL

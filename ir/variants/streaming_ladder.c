@@ -2,8 +2,6 @@
 #include "ir/analysis/access.h"
 #include "ir/variants/streaming.h"
 
-static const tensor_layout aligned = {.alignment = VECTOR_BYTES}, contiguous = {0};
-
 static ir_lowered *describe_aligned(variant_maker *maker, int64_t alignment) {
     tensor_layout layout = {.alignment = alignment};
     return variant_describe(maker, layout, -1, layout);
