@@ -6,6 +6,7 @@
 
 #include "ir/checks/target.h"
 #include "ir/print.h"
+#include "ir/variants/planner.h"
 #include "ir/verify.h"
 
 enum { DEFAULT_TIME_LIMIT = 120 };

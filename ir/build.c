@@ -352,6 +352,22 @@ void ir_build_yield(ir_builder *builder, ir_value *const *values, int count) {
         ir_build_op(builder, IR_YIELD, values, count, NULL);
 }
 
+ir_value *ir_open_for(ir_builder *builder, ir_value **operands, int count) {
+    builder->block = ir_add_region(ir_build_op(builder, IR_FOR, operands, count, NULL));
+    ir_value *counter = ir_add_argument(builder->block, operands[0]->type);
+    for (int i = IR_FOR_BOUNDS; i < count; i++)
+        operands[i] = ir_add_argument(builder->block, operands[i]->type);
+    return counter;
+}
+
+void ir_close_for(ir_builder *builder, ir_value **carried, int count) {
+    ir_op *loop = builder->block->owner;
+    ir_build_op(builder, IR_CONTINUE, carried, count, NULL);
+    builder->block = loop->block;
+    for (int i = 0; i < count; i++)
+        carried[i] = ir_add_result(loop, carried[i]->type);
+}
+
 ir_value *ir_tensor(ir_builder *builder, const ir_argument *argument, ir_value *pointer,
                     ir_value *const *extents, ir_value *const *strides) {
     ir_type type = {.kind = IR_TYPE_TENSOR_VIEW, .element = pointer->type->element};

@@ -66,6 +66,11 @@ void ir_require(ir_builder *builder, ir_value *condition);
 // An `if` with two empty regions, and the yield that ends one unless it has ended already.
 ir_op *ir_build_if(ir_builder *builder, ir_value *condition);
 void ir_build_yield(ir_builder *builder, ir_value *const *values, int count);
+// Moves the builder into a new `for`, and gives its counter. The body's arguments take the place
+// of the initial values in `operands`.
+ir_value *ir_open_for(ir_builder *builder, ir_value **operands, int count);
+// Ends the body with the next trip's values, whose place the loop's results take.
+void ir_close_for(ir_builder *builder, ir_value **carried, int count);
 
 // `extents` and `strides` hold one i64 for each axis.
 ir_value *ir_tensor(ir_builder *builder, const ir_argument *argument, ir_value *pointer,

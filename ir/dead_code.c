@@ -16,7 +16,7 @@ static bool is_control_flow(const ir_op *op) {
 
 // How many operands, and how many arguments of its body, come before the carried values.
 static int fixed_operands(const ir_op *op) {
-    return op->code == IR_FOR ? 3 : op->code == IR_LOOP ? 0 : op->operands.count;
+    return op->code == IR_FOR || op->code == IR_LOOP ? ir_first_carried(op) : op->operands.count;
 }
 
 static int fixed_arguments(const ir_op *op) {

@@ -258,6 +258,13 @@ static inline bool ir_is_terminated(const ir_block *block) {
 bool ir_block_contains(const ir_block *outer, const ir_block *inner);
 // True when an op with this code is somewhere within `block`.
 bool ir_block_has(const ir_block *block, ir_opcode code);
+// A `for` has its start, end and step before the initial values of what it carries.
+enum { IR_FOR_BOUNDS = 3 };
+
+static inline int ir_first_carried(const ir_op *loop) {
+    return loop->code == IR_FOR ? IR_FOR_BOUNDS : 0;
+}
+
 static inline bool ir_is_product(const ir_op *op) {
     return op->code == IR_MMAF || op->code == IR_MMAI;
 }

@@ -1,4 +1,4 @@
-// The passes' entry point: from a high-level kernel to all that is needed to launch it.
+// All that is needed to launch a kernel, and the options that it is planned under.
 #ifndef IR_PLAN_H
 #define IR_PLAN_H
 
@@ -71,8 +71,5 @@ typedef struct {
 // The largest extent, and the most blocks in a grid, that the host lets through.
 #define IR_MAX_EXTENT (INT64_C(1) << 47)
 #define IR_MAX_BLOCKS (INT64_C(1) << 38)
-
-// Leaves `kernel` as it is.
-ir_plan *ir_plan_kernel(const ir_function *kernel, const ir_plan_options *options);
 
 #endif

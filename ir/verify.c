@@ -118,7 +118,7 @@ static const char *verify_region_arguments(const ir_op *op, const ir_values *arg
     }
     if (op->code == IR_FOR) {
         IR_DEMAND(arguments->count && arguments->items[0]->type == ir_operand(op, 0)->type &&
-                      types_match(arguments, 1, &op->operands, 3),
+                      types_match(arguments, 1, &op->operands, IR_FOR_BOUNDS),
                   rule);
         IR_DEMAND(types_match(&op->results, 0, arguments, 1), "the results must be those carried");
     } else {

@@ -118,7 +118,7 @@ static bool narrow_counter(ir_rewriter *rewriter, const ir_op *op) {
     if (op->attributes.unsigned_compare || !ir_equals(ir_operand(op, 2), 1) ||
         !fits_narrow(ir_operand(op, 0)) || !fits_narrow(ir_operand(op, 1)))
         return false;
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < IR_FOR_BOUNDS; i++)
         operands.items[i] = narrowed(rewriter, ir_operand(op, i), SCALAR_I32);
     ir_op *copy = ir_begin_loop(rewriter, op, &operands);
     ir_map(rewriter, counter,

@@ -116,15 +116,15 @@ static void widen_loop(ir_rewriter *rewriter, const ir_op *loop) {
     IR_EACH_OP (op, loop->regions[0]) {
         int sum = has_f32_sides(op, LEAST_WIDENED_SIDE) ? sums_private_index(loop, op) : -1;
         if (sum >= 0)
-            operands.items[3 + sum] =
-                ir_convert(builder, operands.items[3 + sum], SCALAR_F64, true);
+            operands.items[IR_FOR_BOUNDS + sum] =
+                ir_convert(builder, operands.items[IR_FOR_BOUNDS + sum], SCALAR_F64, true);
     }
     ir_op *copy = ir_begin_loop(rewriter, loop, &operands);
     ir_finish_loop(rewriter, loop, copy);
     for (int i = 0; i < loop->results.count; i++) {
         const ir_value *old = loop->results.items[i];
         ir_value *result = copy->results.items[i];
-        result->type = operands.items[3 + i]->type;
+        result->type = operands.items[IR_FOR_BOUNDS + i]->type;
         if (result->type != old->type)
             ir_map(rewriter, old, ir_convert(builder, result, SCALAR_F32, true));
     }
@@ -150,14 +150,12 @@ static ir_value *multiply_slices(ir_builder *builder, ir_value *const *operands,
     ir_value *trips = ir_integer(builder, SCALAR_I32, left->sizes[left->rank - 1]);
     ir_value *bounds[] = {zero, ir_select(builder, is_done, zero, trips),
                           ir_integer(builder, SCALAR_I32, 1), operands[2]};
-    ir_op *loop = ir_build_op(builder, IR_FOR, bounds, COUNT_OF(bounds), NULL);
-    ir_builder body = {ir_add_region(loop), builder->location};
-    ir_value *index = ir_add_argument(body.block, bounds[0]->type);
-    ir_value *sum = ir_add_argument(body.block, operands[2]->type);
-    ir_value *columns = take_slice(&body, operands[0], left->rank - 1, index);
-    sum = multiply(&body, columns, take_slice(&body, operands[1], left->rank - 2, index), sum);
-    ir_build_op(&body, IR_CONTINUE, &sum, 1, NULL);
-    return ir_add_result(loop, sum->type);
+    ir_value *index = ir_open_for(builder, bounds, COUNT_OF(bounds));
+    ir_value *columns = take_slice(builder, operands[0], left->rank - 1, index);
+    ir_value *rows = take_slice(builder, operands[1], left->rank - 2, index);
+    ir_value *sum = multiply(builder, columns, rows, bounds[IR_FOR_BOUNDS]);
+    ir_close_for(builder, &sum, 1);
+    return sum;
 }
 
 static ir_value *is_all_finite(ir_builder *builder, ir_value *x) {

@@ -125,8 +125,7 @@ static void map_blocks(ir_rewriter *rewriter, const ir_op *grid) {
     } else if (rewriter->from->hints.persistent) {
         ir_value *bounds[] = {number, ir_convert(builder, blocks, SCALAR_I32, true),
                               hardware_value(builder, IR_GET_NUM_TILE_BLOCKS, 0)};
-        builder->block = ir_add_region(ir_build_op(builder, IR_FOR, bounds, 3, NULL));
-        number = ir_add_argument(builder->block, number->type);
+        number = ir_open_for(builder, bounds, IR_FOR_BOUNDS);
         self->is_persistent = true;
     }
     find_indices(rewriter, &counts, number);

@@ -17,13 +17,9 @@ typedef struct {
     bool is_loaded; // a tile from memory is among the certain ones
 } origin;
 
-static int first_carried(const ir_op *loop) {
-    return loop->code == IR_FOR ? 3 : 0;
-}
-
 static bool may_be_confused(const ir_op *loop, int i, int j) {
-    const ir_value *x = ir_operand(loop, first_carried(loop) + i),
-                   *y = ir_operand(loop, first_carried(loop) + j);
+    const ir_value *x = ir_operand(loop, ir_first_carried(loop) + i),
+                   *y = ir_operand(loop, ir_first_carried(loop) + j);
     return x != y && x->type == y->type;
 }
 
@@ -35,7 +31,7 @@ static bool carries_many(const ir_op *loop) {
 static bool has_alike_values(const ir_op *loop) {
     if (carries_many(loop))
         return true;
-    for (int i = 0; i < loop->operands.count - first_carried(loop); i++)
+    for (int i = 0; i < loop->operands.count - ir_first_carried(loop); i++)
         for (int j = 0; j < i; j++)
             if (may_be_confused(loop, i, j))
                 return true;
@@ -96,7 +92,7 @@ static const bool *find_suspects(separator *self, const ir_op *loop) {
     IR_EACH_OP (op, body)
         VECTOR_EACH (result, op->results)
             self->origins[(*result)->id] = origin_of_results(op, self->origins);
-    int count = loop->operands.count - first_carried(loop);
+    int count = loop->operands.count - ir_first_carried(loop);
     bool *suspects = ARENA_ARRAY(self->memory, bool, count), is_unclear = continues_early(loop);
     bool has_suspect = false;
     for (int i = 0; i < count; i++) {
@@ -130,7 +126,7 @@ static void choose_after(ir_rewriter *rewriter, const ir_op *op, const bool *sus
         if (suspects[i])
             ir_map(rewriter, op->results.items[i],
                    ir_select(builder, has_trips, copy->results.items[i],
-                             operands.items[first_carried(op) + i]));
+                             operands.items[ir_first_carried(op) + i]));
 }
 
 static void choose_within(ir_rewriter *rewriter, const ir_op *op, const bool *suspects) {
@@ -166,7 +162,7 @@ ir_function *pass_loop_results(const ir_function *kernel, pass_context *context)
     separator self = {.memory = context->memory,
                       .starts_loop = ARENA_ARRAY(context->memory, bool, kernel->value_count)};
     IR_EACH_NESTED_OP (op, &kernel->body)
-        for (int i = first_carried(op); op->code == IR_FOR && i < op->operands.count; i++)
+        for (int i = ir_first_carried(op); op->code == IR_FOR && i < op->operands.count; i++)
             self.starts_loop[ir_operand(op, i)->id] =
                 ir_defined_by(ir_operand(op, i), IR_FOR) && ir_operand(op, i)->type->shape.rank;
     IR_EACH_NESTED_OP (op, &kernel->body) {

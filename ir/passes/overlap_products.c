@@ -7,7 +7,6 @@
 enum {
     ASYNCHRONOUS_ROWS = 64,    // a product with fewer rows holds up its warps
     MOST_TILE_REGISTERS = 168, // of one thread, for both results and the factor that is kept
-    BOUND_COUNT = 3,           // a `for` has these before its initial values
 };
 
 // What a value of the loop's body depends on. Each includes those before it.
@@ -147,21 +146,14 @@ static void emit_late(ir_rewriter *rewriter, const delay *self, ir_value *counte
 // For a loop with at least one trip. Leaves its results in place of its initial values.
 static void emit_trips(ir_rewriter *rewriter, const delay *self, ir_value **operands) {
     ir_builder *builder = &rewriter->builder;
-    ir_value **state = operands + BOUND_COUNT;
+    ir_value **state = operands + IR_FOR_BOUNDS;
     int count = self->loop->results.count + self->kept.count;
     emit_early(rewriter, self, operands[0], state);
     operands[0] = ir_binary_with(builder, SCALAR_ADD, operands[0], 1);
-    ir_op *loop = ir_build_op(builder, IR_FOR, operands, BOUND_COUNT + count, NULL);
-    builder->block = ir_add_region(loop);
-    ir_value *counter = ir_add_argument(builder->block, operands[0]->type);
-    for (int i = 0; i < count; i++)
-        state[i] = ir_add_argument(builder->block, state[i]->type);
+    ir_value *counter = ir_open_for(builder, operands, IR_FOR_BOUNDS + count);
     emit_late(rewriter, self, counter, state);
     emit_early(rewriter, self, counter, state);
-    ir_build_op(builder, IR_CONTINUE, state, count, NULL);
-    builder->block = loop->block;
-    for (int i = 0; i < count; i++)
-        state[i] = ir_add_result(loop, state[i]->type);
+    ir_close_for(builder, state, count);
     emit_late(rewriter, self, operands[1], state);
 }
 
@@ -177,7 +169,7 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
         ARENA_ARRAY(context->memory, ir_value *, op->operands.count + self.kept.count);
     for (int i = 0; i < op->operands.count; i++)
         operands[i] = ir_mapped_operand(rewriter, op, i);
-    ir_values results = {operands + BOUND_COUNT, op->results.count, 0};
+    ir_values results = {operands + IR_FOR_BOUNDS, op->results.count, 0};
     // The next simplify removes this test where it can.
     ir_op *branch = ir_build_if(builder, ir_binary(builder, SCALAR_LT, operands[0], operands[1]));
     ir_build_yield(&(ir_builder){branch->regions[1], op->location}, results.items, results.count);

@@ -1,5 +1,5 @@
-// The passes that take one variant of a kernel from the high level to Tile IR. ir/pipeline.c lists
-// them in order.
+// The passes that take one variant of a kernel from the high level to Tile IR.
+// ir/variants/pipeline.c lists them in order.
 #ifndef IR_PASSES_PASSES_H
 #define IR_PASSES_PASSES_H
 

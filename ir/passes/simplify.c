@@ -103,7 +103,7 @@ static void count_trips(ir_rewriter *rewriter, const ir_op *op, ir_values operan
 static bool simplify_loop(ir_rewriter *rewriter, const ir_op *op) {
     const ir_block *block = rewriter->builder.block;
     ir_values operands = ir_mapped_operands(rewriter, op);
-    ir_values initial = {operands.items + 3, operands.count - 3, 0};
+    ir_values initial = {operands.items + IR_FOR_BOUNDS, operands.count - IR_FOR_BOUNDS, 0};
     ir_value *lower = operands.items[0], *upper = operands.items[1];
     int64_t first, step;
     if (op->attributes.unsigned_compare || !ir_is_integer(operands.items[2], &step))

@@ -81,7 +81,7 @@ static void copy_trips(ir_rewriter *rewriter, const ir_op *loop, ir_values *oper
     operands->items[1] = ir_convert(&rewriter->builder, past, element, true);
     const ir_op *copy = ir_copy_op_with(rewriter, loop, operands);
     for (int i = 0; i < copy->results.count; i++)
-        operands->items[3 + i] = copy->results.items[i];
+        operands->items[IR_FOR_BOUNDS + i] = copy->results.items[i];
 }
 
 static bool split_loop(ir_rewriter *rewriter, const ir_op *loop) {

@@ -125,7 +125,7 @@ static void store_share(ir_rewriter *rewriter, const ir_op *loop) {
     for (int i = 0; i < 2; i++)
         operands.items[i] =
             ir_convert(builder, ir_binary(builder, SCALAR_MIN, trips, bounds[i]), counter, true);
-    operands.items[3] = ir_constant(builder, operands.items[3]->type, 0);
+    operands.items[IR_FOR_BOUNDS] = ir_constant(builder, operands.items[IR_FOR_BOUNDS]->type, 0);
     ir_value *total = ir_result(ir_copy_op_with(rewriter, loop, &operands));
     ir_access store = scratch_tile(rewriter, self->share);
     store.value = total;
@@ -138,16 +138,13 @@ static void add_shares(ir_rewriter *rewriter, const ir_op *loop) {
     ir_builder *builder = &rewriter->builder;
     ir_value *operands[] = {ir_integer(builder, SCALAR_I64, 0), self->shares,
                             ir_integer(builder, SCALAR_I64, 1),
-                            ir_mapped_operand(rewriter, loop, 3)};
-    ir_op *adding = ir_build_op(builder, IR_FOR, operands, COUNT_OF(operands), NULL);
-    builder->block = ir_add_region(adding);
-    ir_access read = scratch_tile(rewriter, ir_add_argument(builder->block, operands[0]->type));
-    ir_value *total = ir_add_argument(builder->block, operands[3]->type);
+                            ir_mapped_operand(rewriter, loop, IR_FOR_BOUNDS)};
+    ir_access read = scratch_tile(rewriter, ir_open_for(builder, operands, COUNT_OF(operands)));
+    ir_value *total = operands[IR_FOR_BOUNDS];
     read.value = ir_constant(builder, total->type, 0);
     total = ir_binary(builder, SCALAR_ADD, total, ir_build_access(builder, IR_READ, &read));
-    ir_build_op(builder, IR_CONTINUE, &total, 1, NULL);
-    builder->block = adding->block;
-    ir_map(rewriter, ir_result(loop), ir_add_result(adding, total->type));
+    ir_close_for(builder, &total, 1);
+    ir_map(rewriter, ir_result(loop), total);
 }
 
 static bool visit(ir_rewriter *rewriter, const ir_op *op) {

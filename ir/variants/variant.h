@@ -2,7 +2,7 @@
 #ifndef IR_VARIANTS_VARIANT_H
 #define IR_VARIANTS_VARIANT_H
 
-#include "ir/pipeline.h"
+#include "ir/variants/pipeline.h"
 #include "ir/variants/tensor_layout.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 // Runs the passes on one kernel under one list of facts.
-#ifndef IR_PIPELINE_H
-#define IR_PIPELINE_H
+#ifndef IR_VARIANTS_PIPELINE_H
+#define IR_VARIANTS_PIPELINE_H
 
 #include "ir/passes/passes.h"
 #include "ir/variants/facts.h"

@@ -1,5 +1,5 @@
 // Plans a kernel: its header goes to the host, and a ladder of variants ends in the general one.
-#include "ir/plan.h"
+#include "ir/variants/planner.h"
 
 #include "ir/variants/variant.h"
 

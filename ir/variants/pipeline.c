@@ -1,5 +1,5 @@
 // The passes, in order.
-#include "ir/pipeline.h"
+#include "ir/variants/pipeline.h"
 
 typedef struct {
     const char *name;
@@ -43,17 +43,6 @@ static const pass_entry variant_passes[] = {
     {"forward-scans", pass_forward_scans, false, false},
     {"define-arithmetic", pass_define_arithmetic, false, false},
 };
-
-void pass_remark(pass_context *context, const ir_builder *builder, const char *format, ...) {
-    if (context->options->code_only)
-        return;
-    arena *memory = ir_builder_context(builder)->memory;
-    va_list arguments;
-    va_start(arguments, format);
-    VECTOR_PUSH(memory, context->remarks,
-                (ir_remark){builder->location, arena_vformat(memory, format, arguments)});
-    va_end(arguments);
-}
 
 static void report(const ir_plan_options *options, const char *pass, const ir_function *function) {
     if (options->after_pass)
