@@ -17,6 +17,14 @@ sim_box sim_box_between(const ir_shape *shape, const ir_shape *to, const ir_shap
     return box;
 }
 
+sim_box sim_broadcast_box(const ir_shape *to, const ir_shape *from) {
+    sim_box box = sim_box_between(to, to, from);
+    for (int axis = 0; axis < box.rank; axis++)
+        if (from->sizes[axis] == 1)
+            box.from[axis] = 0;
+    return box;
+}
+
 static inline void fill_lanes(int bytes, void *to, int64_t lanes, uint64_t bits) {
     for (int64_t lane = 0; lane < lanes; lane++)
         sim_set_lane(to, bytes, lane, bits);
@@ -37,15 +45,14 @@ static inline void copy_row(int bytes, void *restrict to, int64_t to_stride,
             sim_set_lane(to, bytes, i * to_stride, sim_lane(from, bytes, i * from_stride));
 }
 
-SIM_SPECIALIZED static void copy_last_axis(const sim_box *box, int bytes, char *to,
-                                           const char *from) {
-    int last = box->rank - 1;
-    SIM_BY_WIDTH(copy_row, bytes, to, box->to[last], from, box->from[last], box->sizes[last]);
+SIM_SPECIALIZED void sim_copy_row(int bytes, void *to, int64_t to_stride, const void *from,
+                                  int64_t from_stride, int64_t length) {
+    SIM_BY_WIDTH(copy_row, bytes, to, to_stride, from, from_stride, length);
 }
 
 static void copy_axes(const sim_box *box, int axis, int bytes, char *to, const char *from) {
     if (axis == box->rank - 1) {
-        copy_last_axis(box, bytes, to, from);
+        sim_copy_row(bytes, to, box->to[axis], from, box->from[axis], box->sizes[axis]);
         return;
     }
     for (int64_t i = 0; i < box->sizes[axis]; i++)

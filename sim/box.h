@@ -12,7 +12,11 @@ typedef struct {
 
 // All of `shape`, between row-major tiles of the two other shapes.
 sim_box sim_box_between(const ir_shape *shape, const ir_shape *to, const ir_shape *from);
+// From a tile to one that repeats it along its axes of length 1.
+sim_box sim_broadcast_box(const ir_shape *to, const ir_shape *from);
 void sim_copy_box(const sim_box *box, int bytes, void *to, const void *from);
+void sim_copy_row(int bytes, void *to, int64_t to_stride, const void *from, int64_t from_stride,
+                  int64_t length);
 // Sets each byte that a copy of bytes would write.
 void sim_mark_box(const sim_box *box, uint8_t *to, uint8_t mark);
 void sim_fill(void *to, int bytes, int64_t lanes, uint64_t bits);

@@ -96,7 +96,7 @@ void sim_free_buffers(sim_machine *machine) {
 }
 
 sim_value sim_new_tile(sim_machine *machine, const ir_type *type, int64_t lanes) {
-    return (sim_value){sim_allocate(machine, lanes * sim_lane_bytes(type)), NULL, lanes};
+    return (sim_value){.data = sim_allocate(machine, lanes * sim_lane_bytes(type)), .lanes = lanes};
 }
 
 sim_value sim_scalar(sim_machine *machine, const ir_type *type, uint64_t bits) {
@@ -106,7 +106,8 @@ sim_value sim_scalar(sim_machine *machine, const ir_type *type, uint64_t bits) {
 }
 
 sim_value sim_share(const sim_value *value) {
-    return (sim_value){sim_retain(value->data), sim_retain(value->undefined), value->lanes};
+    return (sim_value){sim_retain(value->data), sim_retain(value->undefined), value->lanes,
+                       value->is_rows};
 }
 
 void sim_drop(sim_machine *machine, sim_value *value) {

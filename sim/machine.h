@@ -12,6 +12,7 @@ typedef struct {
     void *data;
     uint8_t *undefined; // NULL, or for each lane 0 or the mark of the op that left it undefined
     int64_t lanes;
+    bool is_rows; // the data is a sim_rows
 } sim_value;
 
 typedef struct {

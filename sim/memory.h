@@ -64,6 +64,13 @@ static inline bool sim_reads_input(const sim_access *access) {
     return access->tensor && !access->tensor->shadow && !ir_has_trait(access->op, IR_WRITES);
 }
 
+// True if the element at `address` is in that run.
+static inline bool sim_is_plain_read(const sim_access *access, uint64_t address) {
+    return sim_reads_input(access) && address >= access->tensor->lowest &&
+           (__int128)(address - access->tensor->lowest) + access->element_bytes <=
+               access->tensor->run;
+}
+
 // atomic.c: checks and applies one lane of an atomic op, and gives the element's old value.
 uint64_t sim_update(sim_machine *machine, sim_access *access, uint64_t address, int64_t lane);
 

@@ -106,8 +106,9 @@ void sim_run_mma(sim_machine *machine, const ir_op *op) {
                           : multiply_f64)(&shape, c, a, b);
     int64_t lanes = ir_shape_lanes(&type->shape);
     sim_define(machine, ir_result(op),
-               (sim_value){converted(machine, c, lanes, wide, type->element, false),
-                           undefined_lanes(machine, op, &shape), lanes});
+               (sim_value){.data = converted(machine, c, lanes, wide, type->element, false),
+                           .undefined = undefined_lanes(machine, op, &shape),
+                           .lanes = lanes});
     sim_release(machine, a);
     sim_release(machine, b);
     sim_release(machine, c);

@@ -24,9 +24,9 @@ sim_op_function sim_run_assert, sim_run_assume;
 void sim_check_arithmetic(sim_machine *machine, const ir_op *op, const sim_value *operands,
                           const sim_value *result);
 // pointer.c, view.c and order.c
-sim_op_function sim_run_load_pointers, sim_run_store_pointers, sim_run_atomic, sim_run_tensor_view,
-    sim_run_load_view, sim_run_store_view, sim_run_atomic_view, sim_run_view_shape,
-    sim_run_join_tokens;
+sim_op_function sim_run_offset, sim_run_load_pointers, sim_run_store_pointers, sim_run_atomic,
+    sim_run_tensor_view, sim_run_load_view, sim_run_store_view, sim_run_atomic_view,
+    sim_run_view_shape, sim_run_join_tokens;
 
 // loops.c: scalar_apply and scalar_convert on each lane. With one operand, `y` is `x`.
 void sim_apply(scalar_op operation, scalar_type type, bool is_signed, int64_t lanes, void *result,

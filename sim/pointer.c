@@ -1,13 +1,31 @@
-// Loads, stores and atomics through tiles of pointers.
+// Offsets, loads, stores and atomics through tiles of pointers.
+#include "sim/box.h"
 #include "sim/memory.h"
 #include "sim/ops.h"
+#include "sim/rows.h"
 
+// Pointers that are not rows count as rows of one lane.
 typedef struct {
     sim_access access;
-    const uint64_t *addresses;
-    const uint8_t *mask; // NULL if every lane is on
+    const uint64_t *addresses; // one a row
+    const uint8_t *mask;       // NULL if every lane is on
     int64_t lanes;
+    int row_bits; // of a lane's number, which count within its row
+    int64_t step; // in bytes, along a row
 } pointer_access;
+
+// Lanes that are all on, and whose addresses are one step apart.
+typedef struct {
+    int64_t first, end;
+    uint64_t address;
+} lane_run;
+
+void sim_run_offset(sim_machine *machine, const ir_op *op) {
+    if (sim_offset_rows(machine, op))
+        return;
+    sim_expand_rows(machine, ir_operand(op, 0));
+    sim_run_lanewise(machine, op);
+}
 
 static void require_defined(sim_machine *machine, const sim_access *access, int index,
                             const uint8_t *mask, const char *role) {
@@ -18,7 +36,11 @@ static void require_defined(sim_machine *machine, const sim_access *access, int 
 static pointer_access begin(sim_machine *machine, const ir_op *op, int mask_index) {
     const sim_value *pointers = sim_operand(machine, op, 0);
     const sim_value *mask = sim_operand(machine, op, mask_index);
-    pointer_access tile = {sim_begin_access(machine, op), pointers->data, NULL, pointers->lanes};
+    pointer_access tile = {.access = sim_begin_access(machine, op), .lanes = pointers->lanes};
+    const sim_rows *rows = pointers->is_rows ? pointers->data : NULL;
+    tile.addresses = rows ? rows->starts : pointers->data;
+    tile.row_bits = rows ? __builtin_ctzll(rows->length) : 0;
+    tile.step = rows ? rows->step : tile.access.element_bytes;
     if (mask) {
         require_defined(machine, &tile.access, mask_index, NULL, "mask");
         tile.mask = memchr(mask->data, 0, mask->lanes) ? mask->data : NULL;
@@ -33,25 +55,52 @@ static bool is_on(const pointer_access *tile, int64_t lane) {
     return !tile->mask || tile->mask[lane];
 }
 
-// Checks lanes with adjacent addresses together.
-static void touch_lanes(sim_machine *machine, pointer_access *tile) {
-    int bytes = tile->access.element_bytes;
-    for (int64_t first = 0, end; first < tile->lanes; first = end) {
-        end = first + 1;
-        if (!is_on(tile, first))
-            continue;
-        while (end < tile->lanes && is_on(tile, end) &&
-               tile->addresses[end] == tile->addresses[end - 1] + bytes)
-            end++;
-        sim_require_aligned(machine, &tile->access, tile->addresses[first]);
-        sim_touch(machine, &tile->access, tile->addresses[first], (end - first) * bytes);
+static uint64_t address_of(const pointer_access *tile, int64_t lane) {
+    int64_t row = lane >> tile->row_bits;
+    return tile->addresses[row] + (uint64_t)(lane - (row << tile->row_bits)) * tile->step;
+}
+
+static bool has_adjacent_lanes(const pointer_access *tile) {
+    return tile->step == tile->access.element_bytes;
+}
+
+// Moves to the next run, if there is one. Adjacent addresses carry a run over the end of a row.
+static bool next_run(const pointer_access *tile, lane_run *run) {
+    int64_t lane = run->end;
+    while (lane < tile->lanes && !is_on(tile, lane))
+        lane++;
+    if (lane == tile->lanes)
+        return false;
+    *run = (lane_run){.first = lane, .address = address_of(tile, lane)};
+    do {
+        int64_t row_end = ((lane >> tile->row_bits) + 1) << tile->row_bits;
+        const uint8_t *off =
+            tile->mask && tile->row_bits ? memchr(tile->mask + lane, 0, row_end - lane) : NULL;
+        lane = off ? off - tile->mask : row_end;
+    } while (lane < tile->lanes && is_on(tile, lane) && has_adjacent_lanes(tile) &&
+             address_of(tile, lane) == run->address + (lane - run->first) * tile->step);
+    run->end = lane;
+    return true;
+}
+
+static void touch_runs(sim_machine *machine, pointer_access *tile) {
+    sim_access *access = &tile->access;
+    int bytes = access->element_bytes;
+    for (lane_run run = {0}; next_run(tile, &run);) {
+        sim_require_aligned(machine, access, run.address);
+        if (has_adjacent_lanes(tile))
+            sim_touch(machine, access, run.address, (run.end - run.first) * bytes);
+        else if (!sim_is_plain_read(access, run.address) ||
+                 !sim_is_plain_read(access, address_of(tile, run.end - 1)))
+            for (int64_t lane = run.first; lane < run.end; lane++)
+                sim_touch(machine, access, address_of(tile, lane), bytes);
     }
 }
 
 // One pass for a whole load of a dense input, however its lanes are scattered. It makes no
 // comparisons, so that it vectorises: an offset that is out of range sets the top bit.
-static bool is_plain_read(const pointer_access *tile) {
-    if (!sim_reads_input(&tile->access))
+static bool is_plain_gather(const pointer_access *tile) {
+    if (tile->row_bits || !sim_reads_input(&tile->access))
         return false;
     uint64_t bytes = tile->access.element_bytes, lowest = tile->access.tensor->lowest;
     uint64_t last = tile->access.tensor->run - bytes, offsets = 0, addresses = 0;
@@ -78,12 +127,30 @@ static inline void store_lanes(int bytes, const pointer_access *tile, const void
             sim_set_lane((void *)tile->addresses[lane], bytes, 0, sim_lane(values, bytes, lane));
 }
 
-SIM_SPECIALIZED static void load(const pointer_access *tile, void *values, const void *pad) {
-    SIM_BY_WIDTH(load_lanes, tile->access.element_bytes, tile, values, pad);
+SIM_SPECIALIZED static void load(const pointer_access *tile, char *values, const void *pad) {
+    int bytes = tile->access.element_bytes;
+    if (!tile->row_bits) {
+        SIM_BY_WIDTH(load_lanes, bytes, tile, values, pad);
+        return;
+    }
+    if (tile->mask && pad)
+        memcpy(values, pad, tile->lanes * bytes);
+    else if (tile->mask)
+        memset(values, 0, tile->lanes * bytes);
+    for (lane_run run = {0}; next_run(tile, &run);)
+        sim_copy_row(bytes, values + run.first * bytes, 1, (const void *)run.address,
+                     tile->step / bytes, run.end - run.first);
 }
 
-SIM_SPECIALIZED static void store(const pointer_access *tile, const void *values) {
-    SIM_BY_WIDTH(store_lanes, tile->access.element_bytes, tile, values);
+SIM_SPECIALIZED static void store(const pointer_access *tile, const char *values) {
+    int bytes = tile->access.element_bytes;
+    if (!tile->row_bits) {
+        SIM_BY_WIDTH(store_lanes, bytes, tile, values);
+        return;
+    }
+    for (lane_run run = {0}; next_run(tile, &run);)
+        sim_copy_row(bytes, (void *)run.address, tile->step / bytes, values + run.first * bytes, 1,
+                     run.end - run.first);
 }
 
 // The lanes that are off are as defined as the pad, which may be NULL.
@@ -100,8 +167,8 @@ static uint8_t *undefined_lanes(sim_machine *machine, const pointer_access *tile
 
 void sim_run_load_pointers(sim_machine *machine, const ir_op *op) {
     pointer_access tile = begin(machine, op, 1);
-    if (!is_plain_read(&tile))
-        touch_lanes(machine, &tile);
+    if (!is_plain_gather(&tile))
+        touch_runs(machine, &tile);
     const sim_value *pad = sim_operand(machine, op, 2);
     sim_value result = sim_new_result(machine, op);
     load(&tile, result.data, pad ? pad->data : NULL);
@@ -111,7 +178,7 @@ void sim_run_load_pointers(sim_machine *machine, const ir_op *op) {
 
 void sim_run_store_pointers(sim_machine *machine, const ir_op *op) {
     pointer_access tile = begin(machine, op, 2);
-    touch_lanes(machine, &tile);
+    touch_runs(machine, &tile);
     store(&tile, sim_operand(machine, op, 1)->data);
     machine->memory_changes++;
     sim_end_access(machine, &tile.access, NULL);

@@ -98,6 +98,15 @@ static bool may_leave_lanes_undefined(const ir_op *op) {
     }
 }
 
+static bool expands_rows(const ir_op *op) {
+    if (op->code == IR_OFFSET || op->code == IR_LOAD_PTR || op->code == IR_STORE_PTR)
+        return false;
+    VECTOR_EACH (operand, op->operands)
+        if (*operand && (*operand)->type->is_pointer && (*operand)->type->shape.rank)
+            return true;
+    return false;
+}
+
 const sim_program *sim_prepare(const ir_function *function) {
     sim_program *program = ARENA_NEW(function->memory, sim_program);
     program->function = function;
@@ -105,7 +114,8 @@ const sim_program *sim_prepare(const ir_function *function) {
     program->roots = ARENA_ARRAY(function->memory, const ir_value *, function->value_count);
     uint8_t source = 1;
     IR_EACH_NESTED_OP (op, &function->body) {
-        program->steps[op->id] = (sim_step){.op = op, .source = source};
+        program->steps[op->id] =
+            (sim_step){.op = op, .expands_rows = expands_rows(op), .source = source};
         if (source < SIM_LAST_SOURCE && may_leave_lanes_undefined(op))
             program->sources[source++] = op;
         if (!program->lacking && !sim_can_run(op))

@@ -1,5 +1,6 @@
 // Runs a block's ops in order, and its control flow.
 #include "sim/ops.h"
+#include "sim/rows.h"
 
 #include <inttypes.h>
 
@@ -151,6 +152,7 @@ static sim_op_function *const functions[IR_OPCODE_COUNT] = {
     [IR_MAKE_TOKEN] = sim_run_join_tokens,
     [IR_MMAF] = sim_run_mma,
     [IR_MMAI] = sim_run_mma,
+    [IR_OFFSET] = sim_run_offset,
     [IR_PACK] = sim_run_repack,
     [IR_PERMUTE] = sim_run_permute,
     [IR_PRINT] = sim_run_print,
@@ -191,6 +193,9 @@ const ir_op *sim_run_block(sim_machine *machine, const ir_block *block) {
         const sim_step *step = &machine->program->steps[op->id];
         if (step->is_invariant && machine->values[ir_result(op)->id].data)
             continue;
+        for (int i = 0; step->expands_rows && i < op->operands.count; i++)
+            if (ir_operand(op, i))
+                sim_expand_rows(machine, ir_operand(op, i));
         const ir_op *end = run_op(machine, op);
         VECTOR_EACH (value, step->dying)
             sim_drop(machine, &machine->values[(*value)->id]);

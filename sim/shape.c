@@ -1,6 +1,7 @@
 // Ops that make tiles, or rearrange their lanes.
 #include "sim/box.h"
 #include "sim/ops.h"
+#include "sim/rows.h"
 
 #include <inttypes.h>
 
@@ -31,7 +32,7 @@ void sim_run_alias(sim_machine *machine, const ir_op *op) {
 void sim_run_repack(sim_machine *machine, const ir_op *op) {
     const sim_value *source = sim_operand(machine, op, 0);
     const ir_type *type = ir_result(op)->type;
-    sim_value result = {sim_retain(source->data), NULL, ir_shape_lanes(&type->shape)};
+    sim_value result = {.data = sim_retain(source->data), .lanes = ir_shape_lanes(&type->shape)};
     if (source->undefined) {
         int from = sim_lane_bytes(ir_operand(op, 0)->type), to = sim_lane_bytes(type);
         result.undefined = sim_allocate_filled(machine, result.lanes, 0);
@@ -56,10 +57,9 @@ static void define_from_box(sim_machine *machine, const ir_op *op, const sim_box
 }
 
 void sim_run_broadcast(sim_machine *machine, const ir_op *op) {
-    sim_box box = box_from_operand(op);
-    for (int axis = 0; axis < box.rank; axis++)
-        if (ir_operand(op, 0)->type->shape.sizes[axis] == 1)
-            box.from[axis] = 0;
+    if (sim_broadcast_rows(machine, op))
+        return;
+    sim_box box = sim_broadcast_box(&ir_result(op)->type->shape, &ir_operand(op, 0)->type->shape);
     define_from_box(machine, op, &box, 0);
 }
 

@@ -44,7 +44,7 @@ void sim_run_tensor_view(sim_machine *machine, const ir_op *op) {
     view->base = sim_defined_operand(machine, op, 0, "the address of a view");
     int operand = take_dynamic(machine, op, 1, type->shape.sizes, view->sizes);
     take_dynamic(machine, op, operand, type->strides, view->strides);
-    sim_define(machine, ir_result(op), (sim_value){view, NULL, 1});
+    sim_define(machine, ir_result(op), (sim_value){.data = view, .lanes = 1});
 }
 
 static bool is_tiled(const ir_type *view) {
@@ -182,9 +182,8 @@ static void touch_row(sim_machine *machine, window *tile, uint64_t address) {
         if (box->from[axis] == 1 && box->sizes[axis] > 1)
             run_axis = axis;
     }
-    const sim_tensor *tensor = tile->access.tensor;
-    if (wraps || !sim_reads_input(&tile->access) || address < tensor->lowest ||
-        (__int128)(last - tensor->lowest) + tile->access.element_bytes > tensor->run)
+    if (wraps || !sim_is_plain_read(&tile->access, address) ||
+        !sim_is_plain_read(&tile->access, last))
         touch_axes(machine, tile, 0, run_axis, address);
 }
 

@@ -1,0 +1,100 @@
+// Makes, moves and expands rows of pointers.
+#include "sim/rows.h"
+
+#include "sim/box.h"
+
+// Shorter rows are faster lane by lane.
+enum { SHORTEST_ROW = 8 };
+
+static sim_value new_rows(sim_machine *machine, int64_t lanes, int64_t length) {
+    sim_rows *rows = sim_allocate(machine, sizeof *rows + lanes / length * sizeof *rows->starts);
+    *rows = (sim_rows){.length = length};
+    return (sim_value){.data = rows, .lanes = lanes, .is_rows = true};
+}
+
+bool sim_broadcast_rows(sim_machine *machine, const ir_op *op) {
+    const ir_type *type = ir_result(op)->type;
+    const ir_shape *from = &ir_operand(op, 0)->type->shape;
+    const sim_value *source = sim_operand(machine, op, 0);
+    int last = from->rank - 1;
+    if (!type->is_pointer || source->undefined || last < 0 || from->sizes[last] != 1 ||
+        type->shape.sizes[last] < SHORTEST_ROW)
+        return false;
+    sim_value result = new_rows(machine, ir_shape_lanes(&type->shape), type->shape.sizes[last]);
+    ir_shape column = type->shape;
+    column.sizes[last] = 1;
+    sim_box box = sim_broadcast_box(&column, from);
+    sim_copy_box(&box, sizeof(uint64_t), ((sim_rows *)result.data)->starts, source->data);
+    sim_define(machine, ir_result(op), result);
+    return true;
+}
+
+// True if neighbours differ by `step` in every row, modulo the lanes' width.
+#define DEFINE_STEPS_EVENLY(name, element)                                                         \
+    static bool name(const sim_value *offsets, int64_t length, element step) {                     \
+        const element *row = offsets->data, *end = row + offsets->lanes;                           \
+        element differences = 0;                                                                   \
+        for (; row < end && !differences; row += length)                                           \
+            for (int64_t i = 1; i < length; i++)                                                   \
+                differences |= row[i] - row[i - 1] - step;                                         \
+        return !differences;                                                                       \
+    }
+DEFINE_STEPS_EVENLY(i32_steps_evenly, uint32_t)
+DEFINE_STEPS_EVENLY(i64_steps_evenly, uint64_t)
+
+// False if the offset's bytes overflow or the address wraps, which is left to the lanewise op.
+static bool moves(uint64_t address, int64_t offset, int unit, uint64_t *moved) {
+    return !__builtin_mul_overflow(offset, unit, &offset) &&
+           !__builtin_add_overflow(address, offset, moved);
+}
+
+// The lanes of a row lie between its ends, so they overflow only if an end does.
+static bool move_rows(const sim_rows *from, const sim_value *offsets, scalar_type type, int unit,
+                      sim_rows *to) {
+    int bytes = scalar_bytes(type);
+    int64_t length = from->length;
+    int64_t step =
+        scalar_signed(type, sim_lane(offsets->data, bytes, 1) - sim_lane(offsets->data, bytes, 0));
+    for (int64_t row = 0; row * length < offsets->lanes; row++) {
+        int64_t first = scalar_signed(type, sim_lane(offsets->data, bytes, row * length));
+        int64_t last = scalar_signed(type, sim_lane(offsets->data, bytes, (row + 1) * length - 1));
+        uint64_t end = from->starts[row] + (uint64_t)(length - 1) * from->step;
+        if (last != first + (__int128)(length - 1) * step ||
+            !moves(from->starts[row], first, unit, &to->starts[row]) ||
+            !moves(end, last, unit, &end))
+            return false;
+    }
+    to->step = from->step + step * unit;
+    return type == SCALAR_I32 ? i32_steps_evenly(offsets, length, step)
+                              : i64_steps_evenly(offsets, length, step);
+}
+
+bool sim_offset_rows(sim_machine *machine, const ir_op *op) {
+    const sim_value *pointers = sim_operand(machine, op, 0), *offsets = sim_operand(machine, op, 1);
+    scalar_type type = ir_operand(op, 1)->type->element;
+    if (!pointers->is_rows || offsets->undefined || type < SCALAR_I32)
+        return false;
+    const sim_rows *rows = pointers->data;
+    sim_value result = new_rows(machine, pointers->lanes, rows->length);
+    if (!move_rows(rows, offsets, type, scalar_bytes(ir_result(op)->type->element), result.data)) {
+        sim_drop(machine, &result);
+        return false;
+    }
+    sim_define(machine, ir_result(op), result);
+    return true;
+}
+
+void sim_expand_rows(sim_machine *machine, const ir_value *name) {
+    const sim_value *value = &machine->values[name->id];
+    if (!value->is_rows)
+        return;
+    const sim_rows *rows = value->data;
+    sim_value tile = sim_new_tile(machine, name->type, value->lanes);
+    uint64_t *restrict addresses = tile.data;
+    for (int64_t row = 0; row * rows->length < tile.lanes; row++) {
+        uint64_t address = rows->starts[row];
+        for (int64_t i = 0; i < rows->length; i++, address += rows->step)
+            *addresses++ = address;
+    }
+    sim_define(machine, name, tile);
+}
