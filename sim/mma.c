@@ -5,48 +5,74 @@ typedef struct {
     int64_t batches, rows, columns, depth;
 } product_shape;
 
-// The sums of a strip of a row stay in registers. Rows are powers of two, so a row is whole strips,
-// or shorter than one.
-enum { VECTOR_BYTES = 16, STRIP_VECTORS = 8 };
-#define EACH_VECTOR _Pragma("GCC unroll 8") for (int i = 0; i < STRIP_VECTORS; i++)
+// The sums of a patch of the result stay in registers. Sizes are powers of two, so a result is
+// whole patches, or too small for one.
+enum { PATCH_ROWS = 4, PATCH_VECTORS = 2 };
+#define EACH_SUM                                                                                   \
+    _Pragma("GCC unroll 4") for (int i = 0; i < PATCH_ROWS; i++)                                   \
+        _Pragma("GCC unroll 2") for (int j = 0; j < PATCH_VECTORS; j++)
 
-// Adds a times b to c.
-#define DEFINE_PRODUCT(name, element)                                                              \
-    static void name##_strip(const product_shape *shape, void *c, const element *a,                \
-                             const element *b) {                                                   \
-        typedef element vector __attribute__((vector_size(VECTOR_BYTES), may_alias));              \
-        vector sums[STRIP_VECTORS];                                                                \
-        EACH_VECTOR sums[i] = ((const vector *)c)[i];                                              \
-        for (int64_t k = 0; k < shape->depth; k++, b += shape->columns)                            \
-            EACH_VECTOR sums[i] += a[k] * ((const vector *)b)[i];                                  \
-        EACH_VECTOR((vector *)c)[i] = sums[i];                                                     \
-    }                                                                                              \
-    static void name(const product_shape *shape, void *sums, const void *left,                     \
-                     const void *right) {                                                          \
-        const int64_t strip = (int64_t)VECTOR_BYTES * STRIP_VECTORS / (int64_t)sizeof(element);    \
-        int64_t columns = shape->columns, depth = shape->depth;                                    \
-        for (int64_t row = 0; row < shape->batches * shape->rows; row++) {                         \
-            const element *a = (const element *)left + row * depth;                                \
-            const element *b = (const element *)right + row / shape->rows * depth * columns;       \
-            __typeof__(element) *restrict c = (__typeof__(element) *)sums + row * columns;         \
-            for (int64_t first = 0; first + strip <= columns; first += strip)                      \
-                name##_strip(shape, c + first, a, b + first);                                      \
-            for (int64_t k = 0; k < depth && columns < strip; k++)                                 \
-                for (int64_t column = 0; column < columns; column++)                               \
-                    c[column] += a[k] * b[k * columns + column];                                   \
+// Gives a times b plus c, for one batch.
+typedef void product_function(product_shape shape, void *result, const void *a, const void *b,
+                              const void *c);
+
+#define DEFINE_PRODUCT(name, element, vector_bytes)                                                \
+    static void name(product_shape shape, void *result, const void *left, const void *right,       \
+                     const void *addend) {                                                         \
+        typedef element vector __attribute__((vector_size(vector_bytes), aligned(4), may_alias));  \
+        const int64_t width = PATCH_VECTORS * vector_bytes / (int64_t)sizeof(element);             \
+        int64_t columns = shape.columns, depth = shape.depth;                                      \
+        bool has_patches = shape.rows >= PATCH_ROWS && columns >= width;                           \
+        for (int64_t row = 0; row < shape.rows; row += has_patches ? PATCH_ROWS : 1) {             \
+            const element *a = (const element *)left + row * depth, *b = right;                    \
+            const element *c = (const element *)addend + row * columns;                            \
+            __typeof__(element) *restrict d = (__typeof__(element) *)result + row * columns;       \
+            if (!has_patches) {                                                                    \
+                memcpy(d, c, columns * sizeof *d);                                                 \
+                for (int64_t k = 0; k < depth; k++)                                                \
+                    for (int64_t column = 0; column < columns; column++)                           \
+                        d[column] += a[k] * b[k * columns + column];                               \
+                continue;                                                                          \
+            }                                                                                      \
+            for (int64_t first = 0; first < columns; first += width) {                             \
+                vector sums[PATCH_ROWS][PATCH_VECTORS];                                            \
+                EACH_SUM sums[i][j] = ((const vector *)&c[i * columns + first])[j];                \
+                for (int64_t k = 0; k < depth; k++)                                                \
+                    EACH_SUM sums[i][j] +=                                                         \
+                        a[i * depth + k] * ((const vector *)&b[k * columns + first])[j];           \
+                EACH_SUM((vector *)&d[i * columns + first])[j] = sums[i][j];                       \
+            }                                                                                      \
         }                                                                                          \
     }
-DEFINE_PRODUCT(multiply_i32, uint32_t)
-DEFINE_PRODUCT(multiply_f32, float)
-DEFINE_PRODUCT(multiply_f64, double)
+DEFINE_PRODUCT(multiply_i32, uint32_t, 16)
+DEFINE_PRODUCT(multiply_f32, float, 16)
+DEFINE_PRODUCT(multiply_f64, double, 16)
 
-static void *converted(sim_machine *machine, const void *data, int64_t lanes, scalar_type from,
+// Wider vectors give the same bits, since nothing is fused or reordered.
+#ifdef __x86_64__
+#define WITH_AVX2 __attribute__((target("avx2")))
+WITH_AVX2 DEFINE_PRODUCT(multiply_i32_avx2, uint32_t, 32) WITH_AVX2
+    DEFINE_PRODUCT(multiply_f32_avx2, float, 32) WITH_AVX2
+    DEFINE_PRODUCT(multiply_f64_avx2, double, 32)
+#endif
+
+        static product_function *product_of(scalar_type type, int64_t columns) {
+#ifdef __x86_64__
+    if (columns * scalar_bytes(type) >= PATCH_VECTORS * 32 && __builtin_cpu_supports("avx2"))
+        return type == SCALAR_I32   ? multiply_i32_avx2
+               : type == SCALAR_F32 ? multiply_f32_avx2
+                                    : multiply_f64_avx2;
+#endif
+    return type == SCALAR_I32 ? multiply_i32 : type == SCALAR_F32 ? multiply_f32 : multiply_f64;
+}
+
+// Shares the buffer if it has that type already.
+static void *converted(sim_machine *machine, void *data, int64_t lanes, scalar_type from,
                        scalar_type to, bool is_signed) {
-    void *copy = sim_allocate(machine, lanes * scalar_bytes(to));
     if (from == to)
-        memcpy(copy, data, lanes * scalar_bytes(to));
-    else
-        sim_convert(from, to, is_signed, lanes, copy, data);
+        return sim_retain(data);
+    void *copy = sim_allocate(machine, lanes * scalar_bytes(to));
+    sim_convert(from, to, is_signed, lanes, copy, data);
     return copy;
 }
 
@@ -98,18 +124,23 @@ void sim_run_mma(sim_machine *machine, const ir_op *op) {
     scalar_type wide = op->code == IR_MMAI           ? SCALAR_I32
                        : type->element == SCALAR_F64 ? SCALAR_F64
                                                      : SCALAR_F32;
-    void *a = widened(machine, op, 0, wide, op->attributes.is_signed);
-    void *b = widened(machine, op, 1, wide, op->attributes.right_is_signed);
-    void *c = widened(machine, op, 2, wide, false);
-    (wide == SCALAR_I32   ? multiply_i32
-     : wide == SCALAR_F32 ? multiply_f32
-                          : multiply_f64)(&shape, c, a, b);
-    int64_t lanes = ir_shape_lanes(&type->shape);
+    char *a = widened(machine, op, 0, wide, op->attributes.is_signed);
+    char *b = widened(machine, op, 1, wide, op->attributes.right_is_signed);
+    char *c = widened(machine, op, 2, wide, false);
+    int64_t lanes = ir_shape_lanes(&type->shape), bytes = scalar_bytes(wide);
+    char *sums = sim_allocate(machine, lanes * bytes);
+    for (int64_t batch = 0; batch < shape.batches; batch++) {
+        int64_t first = batch * shape.rows * shape.columns * bytes;
+        product_of(wide, shape.columns)(shape, sums + first,
+                                        a + batch * shape.rows * shape.depth * bytes,
+                                        b + batch * shape.depth * shape.columns * bytes, c + first);
+    }
     sim_define(machine, ir_result(op),
-               (sim_value){.data = converted(machine, c, lanes, wide, type->element, false),
+               (sim_value){.data = converted(machine, sums, lanes, wide, type->element, false),
                            .undefined = undefined_lanes(machine, op, &shape),
                            .lanes = lanes});
     sim_release(machine, a);
     sim_release(machine, b);
     sim_release(machine, c);
+    sim_release(machine, sums);
 }
