@@ -10,7 +10,8 @@ static void row_major_strides(const ir_shape *shape, int64_t *strides) {
 }
 
 sim_box sim_box_between(const ir_shape *shape, const ir_shape *to, const ir_shape *from) {
-    sim_box box = {.rank = shape->rank};
+    sim_box box;
+    box.rank = shape->rank;
     memcpy(box.sizes, shape->sizes, sizeof box.sizes);
     row_major_strides(to, box.to);
     row_major_strides(from, box.from);
@@ -18,10 +19,16 @@ sim_box sim_box_between(const ir_shape *shape, const ir_shape *to, const ir_shap
 }
 
 sim_box sim_broadcast_box(const ir_shape *to, const ir_shape *from) {
-    sim_box box = sim_box_between(to, to, from);
-    for (int axis = 0; axis < box.rank; axis++)
-        if (from->sizes[axis] == 1)
-            box.from[axis] = 0;
+    sim_box box;
+    box.rank = to->rank;
+    int64_t to_stride = 1, from_stride = 1;
+    for (int axis = box.rank - 1; axis >= 0; axis--) {
+        box.sizes[axis] = to->sizes[axis];
+        box.to[axis] = to_stride;
+        box.from[axis] = from->sizes[axis] == 1 ? 0 : from_stride;
+        to_stride *= to->sizes[axis];
+        from_stride *= from->sizes[axis];
+    }
     return box;
 }
 
@@ -104,6 +111,9 @@ sim_value sim_spread(sim_machine *machine, const sim_value *value, const ir_type
     if (value->lanes == lanes)
         return sim_share(value);
     sim_value spread = sim_new_tile(machine, type, lanes);
-    sim_move_lanes(machine, &(sim_box){1, {lanes}, {1}, {0}}, type, &spread, 0, value, 0);
+    int bytes = sim_lane_bytes(type);
+    sim_fill(spread.data, bytes, lanes, sim_lane(value->data, bytes, 0));
+    if (value->undefined)
+        spread.undefined = sim_allocate_filled(machine, lanes, *value->undefined);
     return spread;
 }

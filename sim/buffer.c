@@ -10,11 +10,13 @@ enum { SMALLEST_BYTES = 16 };
 
 typedef struct sim_buffer {
     struct sim_buffer *previous, *next_free;
-    int64_t references;
     int size_class;
     int held; // references to other buffers, at the start of `data`
+    int64_t references;
     _Alignas(SMALLEST_BYTES) char data[];
 } sim_buffer;
+_Static_assert(offsetof(sim_buffer, data) - offsetof(sim_buffer, references) == sizeof(int64_t),
+               "sim_references finds the count");
 
 static sim_buffer *header_of(const void *data) {
     return (sim_buffer *)((const char *)data - offsetof(sim_buffer, data));
@@ -65,18 +67,8 @@ void *sim_allocate_holder(sim_machine *machine, int64_t bytes, int held) {
     return data;
 }
 
-void *sim_retain(void *buffer) {
-    if (buffer)
-        header_of(buffer)->references++;
-    return buffer;
-}
-
-void sim_release(sim_machine *machine, void *buffer) {
-    if (!buffer)
-        return;
+void sim_recycle(sim_machine *machine, void *buffer) {
     sim_buffer *header = header_of(buffer);
-    if (--header->references)
-        return;
     for (int i = 0; i < header->held; i++)
         sim_release(machine, ((void **)buffer)[i]);
     ASAN_POISON_MEMORY_REGION(buffer, (size_t)1 << header->size_class);
@@ -84,39 +76,9 @@ void sim_release(sim_machine *machine, void *buffer) {
     machine->free_buffers[header->size_class] = header;
 }
 
-bool sim_is_shared(const void *buffer) {
-    return header_of(buffer)->references > 1;
-}
-
 void sim_free_buffers(sim_machine *machine) {
     for (sim_buffer *buffer = machine->buffers, *previous; buffer; buffer = previous) {
         previous = buffer->previous;
         free(buffer);
     }
-}
-
-sim_value sim_new_tile(sim_machine *machine, const ir_type *type, int64_t lanes) {
-    return (sim_value){.data = sim_allocate(machine, lanes * sim_lane_bytes(type)), .lanes = lanes};
-}
-
-sim_value sim_scalar(sim_machine *machine, const ir_type *type, uint64_t bits) {
-    sim_value value = sim_new_tile(machine, type, 1);
-    sim_set_lane(value.data, sim_lane_bytes(type), 0, bits);
-    return value;
-}
-
-sim_value sim_share(const sim_value *value) {
-    return (sim_value){sim_retain(value->data), sim_retain(value->undefined), value->lanes,
-                       value->is_rows};
-}
-
-void sim_drop(sim_machine *machine, sim_value *value) {
-    sim_release(machine, value->data);
-    sim_release(machine, value->undefined);
-    *value = (sim_value){0};
-}
-
-void sim_define(sim_machine *machine, const ir_value *name, sim_value value) {
-    sim_drop(machine, &machine->values[name->id]);
-    machine->values[name->id] = value;
 }

@@ -165,15 +165,16 @@ void sim_run_lanewise(sim_machine *machine, const ir_op *op) {
     for (int i = 0; i < count; i++)
         if (sim_operand(machine, op, i)->lanes > lanes)
             lanes = sim_operand(machine, op, i)->lanes;
-    // The last operand stands in for those that the op lacks.
+    // The last operand stands in for those that the op lacks. Most are only borrowed.
+    bool makes_operands = flushes;
+    for (int i = 0; i < count; i++)
+        makes_operands |= sim_operand(machine, op, i)->lanes != lanes;
     sim_value operands[MOST_OPERANDS];
     for (int i = 0; i < MOST_OPERANDS; i++) {
-        if (i && i >= count) {
-            operands[i] = operands[i - 1];
-            continue;
-        }
-        operands[i] =
-            sim_spread(machine, sim_operand(machine, op, i), ir_operand(op, i)->type, lanes);
+        operands[i] = *sim_operand(machine, op, i < count ? i : count - 1);
+        if (makes_operands)
+            operands[i] = sim_spread(machine, &operands[i],
+                                     ir_operand(op, i < count ? i : count - 1)->type, lanes);
         if (flushes)
             flush_subnormals(machine, &operands[i]);
     }
@@ -189,7 +190,7 @@ void sim_run_lanewise(sim_machine *machine, const ir_op *op) {
     result.undefined = undefined_lanes(machine, op, operands);
     sim_check_arithmetic(machine, op, operands, &result);
 
-    for (int i = 0; i < count; i++)
+    for (int i = 0; makes_operands && i < MOST_OPERANDS; i++)
         sim_drop(machine, &operands[i]);
     sim_define(machine, ir_result(op), result);
 }

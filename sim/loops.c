@@ -2,13 +2,23 @@
 // constants, which changes their speed and never their results.
 #include "sim/ops.h"
 
+static inline uint64_t apply_lane(scalar_op operation, scalar_type type, bool is_signed, uint64_t a,
+                                  uint64_t b) {
+    // Masks come from these, and scalar_apply's 128-bit comparison does not vectorise.
+    if (scalar_is_comparison(operation) && type == SCALAR_I32 && is_signed) {
+        int32_t x = (int32_t)a, y = (int32_t)b;
+        return scalar_compare(operation, x < y, x == y, y < x);
+    }
+    return scalar_apply(operation, type, is_signed, a, b);
+}
+
 static inline void apply_lanes(scalar_op operation, scalar_type type, bool is_signed, int64_t lanes,
                                void *restrict result, const void *x, const void *y) {
     int bytes = scalar_bytes(type), result_bytes = scalar_is_comparison(operation) ? 1 : bytes;
     for (int64_t lane = 0; lane < lanes; lane++)
         sim_set_lane(result, result_bytes, lane,
-                     scalar_apply(operation, type, is_signed, sim_lane(x, bytes, lane),
-                                  sim_lane(y, bytes, lane)));
+                     apply_lane(operation, type, is_signed, sim_lane(x, bytes, lane),
+                                sim_lane(y, bytes, lane)));
 }
 
 static inline void convert_lanes(scalar_type from, scalar_type to, bool is_signed, int64_t lanes,

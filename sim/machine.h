@@ -38,17 +38,47 @@ void *sim_allocate(sim_machine *machine, int64_t bytes);
 void *sim_allocate_filled(sim_machine *machine, int64_t bytes, int byte);
 // One that starts with `held` references, which are released when it is.
 void *sim_allocate_holder(sim_machine *machine, int64_t bytes, int held);
-void *sim_retain(void *buffer);
-void sim_release(sim_machine *machine, void *buffer);
-bool sim_is_shared(const void *buffer);
+// Takes back a buffer that has lost its last reference.
+void sim_recycle(sim_machine *machine, void *buffer);
 void sim_free_buffers(sim_machine *machine);
 
+// A buffer's count lies just before it.
+static inline int64_t *sim_references(void *buffer) {
+    return (int64_t *)buffer - 1;
+}
+
+static inline void *sim_retain(void *buffer) {
+    if (buffer)
+        ++*sim_references(buffer);
+    return buffer;
+}
+
+static inline void sim_release(sim_machine *machine, void *buffer) {
+    if (buffer && !--*sim_references(buffer))
+        sim_recycle(machine, buffer);
+}
+
 // Whoever holds a sim_value owns a reference to its buffers. sim_define takes that over.
-sim_value sim_new_tile(sim_machine *machine, const ir_type *type, int64_t lanes);
-sim_value sim_scalar(sim_machine *machine, const ir_type *type, uint64_t bits);
-sim_value sim_share(const sim_value *value);
-void sim_drop(sim_machine *machine, sim_value *value);
-void sim_define(sim_machine *machine, const ir_value *name, sim_value value);
+static inline sim_value sim_new_tile(sim_machine *machine, const ir_type *type, int64_t lanes) {
+    return (sim_value){.data = sim_allocate(machine, lanes * sim_lane_bytes(type)), .lanes = lanes};
+}
+
+static inline sim_value sim_share(const sim_value *value) {
+    return (sim_value){sim_retain(value->data), sim_retain(value->undefined), value->lanes,
+                       value->is_rows};
+}
+
+static inline void sim_drop(sim_machine *machine, sim_value *value) {
+    sim_release(machine, value->data);
+    sim_release(machine, value->undefined);
+    *value = (sim_value){0};
+}
+
+static inline void sim_define(sim_machine *machine, const ir_value *name, sim_value value) {
+    sim_drop(machine, &machine->values[name->id]);
+    machine->values[name->id] = value;
+}
+
 // A tile of `lanes` lanes, from one that has as many, or one.
 sim_value sim_spread(sim_machine *machine, const sim_value *value, const ir_type *type,
                      int64_t lanes);
@@ -80,6 +110,12 @@ static inline void sim_set_lane(void *data, int bytes, int64_t lane, uint64_t bi
     case 4: ((uint32_t *)data)[lane] = (uint32_t)bits; break;
     default: ((uint64_t *)data)[lane] = bits;
     }
+}
+
+static inline sim_value sim_scalar(sim_machine *machine, const ir_type *type, uint64_t bits) {
+    sim_value value = sim_new_tile(machine, type, 1);
+    sim_set_lane(value.data, sim_lane_bytes(type), 0, bits);
+    return value;
 }
 
 static inline uint64_t sim_operand_lane(const sim_machine *machine, const ir_op *op, int index,

@@ -158,7 +158,7 @@ static void advance(const visit *at, history **slot) {
         if (past)
             past->successor_key = access->key;
     }
-    if (past && !sim_is_shared(past))
+    if (past && *sim_references(past) == 1)
         sim_release(at->machine, past->released);
     sim_release(at->machine, past);
 }

@@ -31,8 +31,8 @@ bool sim_broadcast_rows(sim_machine *machine, const ir_op *op) {
 
 // True if neighbours differ by `step` in every row, modulo the lanes' width.
 #define DEFINE_STEPS_EVENLY(name, element)                                                         \
-    static bool name(const sim_value *offsets, int64_t length, element step) {                     \
-        const element *row = offsets->data, *end = row + offsets->lanes;                           \
+    static bool name(const element *row, int64_t lanes, int64_t length, element step) {            \
+        const element *end = row + lanes;                                                          \
         element differences = 0;                                                                   \
         for (; row < end && !differences; row += length)                                           \
             for (int64_t i = 1; i < length; i++)                                                   \
@@ -42,6 +42,16 @@ bool sim_broadcast_rows(sim_machine *machine, const ir_op *op) {
 DEFINE_STEPS_EVENLY(i32_steps_evenly, uint32_t)
 DEFINE_STEPS_EVENLY(i64_steps_evenly, uint64_t)
 
+// A tile that is broadcast from one row needs a look at only that one.
+static int64_t count_distinct_lanes(const ir_value *tile) {
+    const ir_op *broadcast = ir_defined_by(tile, IR_BROADCAST);
+    const ir_shape *shape = &tile->type->shape;
+    for (int axis = 0; axis < shape->rank - 1; axis++)
+        if (!broadcast || ir_operand(broadcast, 0)->type->shape.sizes[axis] > 1)
+            return ir_shape_lanes(shape);
+    return shape->sizes[shape->rank - 1];
+}
+
 // False if the offset's bytes overflow or the address wraps, which is left to the lanewise op.
 static bool moves(uint64_t address, int64_t offset, int unit, uint64_t *moved) {
     return !__builtin_mul_overflow(offset, unit, &offset) &&
@@ -49,8 +59,10 @@ static bool moves(uint64_t address, int64_t offset, int unit, uint64_t *moved) {
 }
 
 // The lanes of a row lie between its ends, so they overflow only if an end does.
-static bool move_rows(const sim_rows *from, const sim_value *offsets, scalar_type type, int unit,
+static bool move_rows(const ir_op *op, const sim_rows *from, const sim_value *offsets,
                       sim_rows *to) {
+    scalar_type type = ir_operand(op, 1)->type->element;
+    int unit = scalar_bytes(ir_result(op)->type->element);
     int bytes = scalar_bytes(type);
     int64_t length = from->length;
     int64_t step =
@@ -65,8 +77,9 @@ static bool move_rows(const sim_rows *from, const sim_value *offsets, scalar_typ
             return false;
     }
     to->step = from->step + step * unit;
-    return type == SCALAR_I32 ? i32_steps_evenly(offsets, length, step)
-                              : i64_steps_evenly(offsets, length, step);
+    int64_t lanes = count_distinct_lanes(ir_operand(op, 1));
+    return type == SCALAR_I32 ? i32_steps_evenly(offsets->data, lanes, length, step)
+                              : i64_steps_evenly(offsets->data, lanes, length, step);
 }
 
 bool sim_offset_rows(sim_machine *machine, const ir_op *op) {
@@ -76,7 +89,7 @@ bool sim_offset_rows(sim_machine *machine, const ir_op *op) {
         return false;
     const sim_rows *rows = pointers->data;
     sim_value result = new_rows(machine, pointers->lanes, rows->length);
-    if (!move_rows(rows, offsets, type, scalar_bytes(ir_result(op)->type->element), result.data)) {
+    if (!move_rows(op, rows, offsets, result.data)) {
         sim_drop(machine, &result);
         return false;
     }

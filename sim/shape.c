@@ -59,7 +59,14 @@ static void define_from_box(sim_machine *machine, const ir_op *op, const sim_box
 void sim_run_broadcast(sim_machine *machine, const ir_op *op) {
     if (sim_broadcast_rows(machine, op))
         return;
-    sim_box box = sim_broadcast_box(&ir_result(op)->type->shape, &ir_operand(op, 0)->type->shape);
+    const ir_type *type = ir_result(op)->type;
+    const sim_value *source = sim_operand(machine, op, 0);
+    if (source->lanes == 1) {
+        sim_define(machine, ir_result(op),
+                   sim_spread(machine, source, type, ir_shape_lanes(&type->shape)));
+        return;
+    }
+    sim_box box = sim_broadcast_box(&type->shape, &ir_operand(op, 0)->type->shape);
     define_from_box(machine, op, &box, 0);
 }
 
