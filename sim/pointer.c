@@ -1,8 +1,8 @@
 // Offsets, loads, stores and atomics through tiles of pointers.
 #include "sim/box.h"
+#include "sim/compact.h"
 #include "sim/memory.h"
 #include "sim/ops.h"
-#include "sim/rows.h"
 
 // Pointers that are not rows count as rows of one lane.
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 void sim_run_offset(sim_machine *machine, const ir_op *op) {
     if (sim_offset_rows(machine, op))
         return;
-    sim_expand_rows(machine, ir_operand(op, 0));
+    sim_expand(machine, ir_operand(op, 0));
     sim_run_lanewise(machine, op);
 }
 

@@ -1,6 +1,7 @@
 // Prepares a function for running: when values die, which never change, where pointers come from.
 #include "sim/program.h"
 
+#include "sim/compact.h"
 #include "sim/ops.h"
 
 // Invariant values stay for a whole launch, so they may take only this much.
@@ -98,15 +99,6 @@ static bool may_leave_lanes_undefined(const ir_op *op) {
     }
 }
 
-static bool expands_rows(const ir_op *op) {
-    if (op->code == IR_OFFSET || op->code == IR_LOAD_PTR || op->code == IR_STORE_PTR)
-        return false;
-    VECTOR_EACH (operand, op->operands)
-        if (*operand && (*operand)->type->is_pointer && (*operand)->type->shape.rank)
-            return true;
-    return false;
-}
-
 const sim_program *sim_prepare(const ir_function *function) {
     sim_program *program = ARENA_NEW(function->memory, sim_program);
     program->function = function;
@@ -114,8 +106,10 @@ const sim_program *sim_prepare(const ir_function *function) {
     program->roots = ARENA_ARRAY(function->memory, const ir_value *, function->value_count);
     uint8_t source = 1;
     IR_EACH_NESTED_OP (op, &function->body) {
-        program->steps[op->id] =
-            (sim_step){.op = op, .expands_rows = expands_rows(op), .source = source};
+        program->steps[op->id] = (sim_step){.op = op, .source = source};
+        for (int i = 0; i < op->operands.count; i++)
+            if (sim_needs_expanding(op, i))
+                VECTOR_PUSH(function->memory, &program->steps[op->id].expanded, ir_operand(op, i));
         if (source < SIM_LAST_SOURCE && may_leave_lanes_undefined(op))
             program->sources[source++] = op;
         if (!program->lacking && !sim_can_run(op))

@@ -6,10 +6,10 @@
 
 typedef struct {
     const ir_op *op;
-    ir_values dying;   // values that nothing needs after this op
-    bool is_invariant; // the same in every block and trip, so a launch computes it once
-    bool expands_rows; // it takes pointers, and needs an address in each lane
-    uint8_t source;    // marks the lanes that this op leaves undefined
+    ir_values expanded; // operands that may be compact, and that this op needs whole
+    ir_values dying;    // values that nothing needs after this op
+    bool is_invariant;  // the same in every block and trip, so a launch computes it once
+    uint8_t source;     // marks the lanes that this op leaves undefined
 } sim_step;
 
 // Ops past this many that can leave a lane undefined share the last mark.

@@ -1,6 +1,6 @@
 // Runs a block's ops in order, and its control flow.
+#include "sim/compact.h"
 #include "sim/ops.h"
-#include "sim/rows.h"
 
 #include <inttypes.h>
 
@@ -193,9 +193,8 @@ const ir_op *sim_run_block(sim_machine *machine, const ir_block *block) {
         const sim_step *step = &machine->program->steps[op->id];
         if (step->is_invariant && machine->values[ir_result(op)->id].data)
             continue;
-        for (int i = 0; step->expands_rows && i < op->operands.count; i++)
-            if (ir_operand(op, i))
-                sim_expand_rows(machine, ir_operand(op, i));
+        VECTOR_EACH (value, step->expanded)
+            sim_expand(machine, *value);
         const ir_op *end = run_op(machine, op);
         VECTOR_EACH (value, step->dying)
             sim_drop(machine, &machine->values[(*value)->id]);

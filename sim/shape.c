@@ -1,7 +1,7 @@
 // Ops that make tiles, or rearrange their lanes.
 #include "sim/box.h"
+#include "sim/compact.h"
 #include "sim/ops.h"
-#include "sim/rows.h"
 
 #include <inttypes.h>
 
@@ -57,7 +57,7 @@ static void define_from_box(sim_machine *machine, const ir_op *op, const sim_box
 }
 
 void sim_run_broadcast(sim_machine *machine, const ir_op *op) {
-    if (sim_broadcast_rows(machine, op))
+    if (sim_broadcast_compactly(machine, op))
         return;
     const ir_type *type = ir_result(op)->type;
     const sim_value *source = sim_operand(machine, op, 0);

@@ -1,10 +1,21 @@
-// Makes, moves and expands rows of pointers.
-#include "sim/rows.h"
+// Makes, moves and expands compact tiles.
+#include "sim/compact.h"
 
 #include "sim/box.h"
 
 // Shorter rows are faster lane by lane.
 enum { SHORTEST_ROW = 8 };
+
+bool sim_needs_expanding(const ir_op *op, int operand) {
+    const ir_type *type = ir_operand(op, operand) ? ir_operand(op, operand)->type : NULL;
+    if (!type || type->kind != IR_TYPE_TILE || ir_shape_lanes(&type->shape) == 1)
+        return false;
+    bool loads = op->code == IR_LOAD_PTR, stores = op->code == IR_STORE_PTR;
+    if (type->is_pointer)
+        return !loads && !stores && op->code != IR_OFFSET;
+    bool is_mask = (loads && operand == 1) || (stores && operand == 2);
+    return type->element == SCALAR_I1 && !is_mask && op->code != IR_ANDI;
+}
 
 static sim_value new_rows(sim_machine *machine, int64_t lanes, int64_t length) {
     sim_rows *rows = sim_allocate(machine, sizeof *rows + lanes / length * sizeof *rows->starts);
@@ -12,13 +23,12 @@ static sim_value new_rows(sim_machine *machine, int64_t lanes, int64_t length) {
     return (sim_value){.data = rows, .lanes = lanes, .is_rows = true};
 }
 
-bool sim_broadcast_rows(sim_machine *machine, const ir_op *op) {
+static bool broadcast_rows(sim_machine *machine, const ir_op *op) {
     const ir_type *type = ir_result(op)->type;
     const ir_shape *from = &ir_operand(op, 0)->type->shape;
     const sim_value *source = sim_operand(machine, op, 0);
     int last = from->rank - 1;
-    if (!type->is_pointer || source->undefined || last < 0 || from->sizes[last] != 1 ||
-        type->shape.sizes[last] < SHORTEST_ROW)
+    if (last < 0 || from->sizes[last] != 1 || type->shape.sizes[last] < SHORTEST_ROW)
         return false;
     sim_value result = new_rows(machine, ir_shape_lanes(&type->shape), type->shape.sizes[last]);
     ir_shape column = type->shape;
@@ -26,6 +36,19 @@ bool sim_broadcast_rows(sim_machine *machine, const ir_op *op) {
     sim_box box = sim_broadcast_box(&column, from);
     sim_copy_box(&box, sizeof(uint64_t), ((sim_rows *)result.data)->starts, source->data);
     sim_define(machine, ir_result(op), result);
+    return true;
+}
+
+bool sim_broadcast_compactly(sim_machine *machine, const ir_op *op) {
+    const ir_type *type = ir_result(op)->type;
+    const sim_value *source = sim_operand(machine, op, 0);
+    if (source->undefined)
+        return false;
+    if (type->is_pointer)
+        return broadcast_rows(machine, op);
+    if (type->element != SCALAR_I1 || memchr(source->data, 0, source->lanes))
+        return false;
+    sim_define(machine, ir_result(op), sim_scalar(machine, type, true));
     return true;
 }
 
@@ -97,17 +120,23 @@ bool sim_offset_rows(sim_machine *machine, const ir_op *op) {
     return true;
 }
 
-void sim_expand_rows(sim_machine *machine, const ir_value *name) {
-    const sim_value *value = &machine->values[name->id];
-    if (!value->is_rows)
-        return;
+static sim_value expanded_rows(sim_machine *machine, const sim_value *value, const ir_type *type) {
     const sim_rows *rows = value->data;
-    sim_value tile = sim_new_tile(machine, name->type, value->lanes);
+    sim_value tile = sim_new_tile(machine, type, value->lanes);
     uint64_t *restrict addresses = tile.data;
     for (int64_t row = 0; row * rows->length < tile.lanes; row++) {
         uint64_t address = rows->starts[row];
         for (int64_t i = 0; i < rows->length; i++, address += rows->step)
             *addresses++ = address;
     }
-    sim_define(machine, name, tile);
+    return tile;
+}
+
+void sim_expand(sim_machine *machine, const ir_value *name) {
+    const sim_value *value = &machine->values[name->id];
+    int64_t lanes = ir_shape_lanes(&name->type->shape);
+    if (value->is_rows)
+        sim_define(machine, name, expanded_rows(machine, value, name->type));
+    else if (value->lanes < lanes)
+        sim_define(machine, name, sim_spread(machine, value, name->type, lanes));
 }
