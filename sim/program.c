@@ -4,7 +4,7 @@
 #include "sim/compact.h"
 #include "sim/ops.h"
 
-// Invariant values stay for a whole launch, so they may take only this much.
+// Invariant values may stay for a whole launch, so they may take only this much.
 enum { INVARIANT_BYTES = 32 << 20 };
 
 static bool is_address(const ir_value *value) {
@@ -36,24 +36,40 @@ static void find_writes(sim_program *program) {
     }
 }
 
-static bool is_invariant(const sim_program *program, const ir_value *value) {
-    return value->op ? program->steps[value->op->id].is_invariant : !value->block->owner;
+// The block in which the value is computed once a run, or NULL for once a launch.
+static const ir_block *scope_of(const sim_program *program, const ir_value *value) {
+    if (!value->op)
+        return value->block->owner ? value->block : NULL;
+    const sim_step *step = &program->steps[value->op->id];
+    return step->is_invariant ? step->scope : value->block;
 }
 
-static bool could_be_invariant(const sim_program *program, const ir_op *op) {
+static const ir_block *widest_scope(const sim_program *program, const ir_op *op) {
     if (op->regions[0] || op->code == IR_GET_TILE_BLOCK_ID || !op->results.count ||
         ir_has_trait(op, IR_READS | IR_WRITES | IR_EFFECT))
-        return false;
-    VECTOR_EACH (operand, op->operands)
-        if (*operand && !is_invariant(program, *operand))
-            return false;
-    return true;
+        return op->block;
+    const ir_block *scope = NULL;
+    VECTOR_EACH (operand, op->operands) {
+        const ir_block *own = *operand ? scope_of(program, *operand) : NULL;
+        if (own && (!scope || ir_block_contains(scope, own)))
+            scope = own;
+    }
+    return scope;
+}
+
+// True if the op may run more than once in one run of `scope`.
+static bool repeats_within(const ir_op *op, const ir_block *scope) {
+    const ir_block *block = op->block;
+    while (block != scope && block->owner && block->owner->code == IR_IF)
+        block = block->owner->block;
+    return block != scope;
 }
 
 static void find_invariants(sim_program *program) {
     int64_t room = INVARIANT_BYTES;
     IR_EACH_NESTED_OP (op, &program->function->body) {
-        if (!could_be_invariant(program, op))
+        const ir_block *scope = widest_scope(program, op);
+        if (!repeats_within(op, scope))
             continue;
         const ir_type *type = ir_result(op)->type;
         int64_t bytes =
@@ -61,11 +77,13 @@ static void find_invariants(sim_program *program) {
         if (bytes <= room) {
             room -= bytes;
             program->steps[op->id].is_invariant = true;
+            program->steps[op->id].scope = scope;
         }
     }
 }
 
-// A use inside a region counts as a use by the op that owns the region.
+// A use inside a region counts as a use by the op that owns the region. An invariant value lasts
+// until the op of its scope that holds it has run.
 static void find_deaths(sim_program *program) {
     const ir_function *function = program->function;
     arena *scratch = arena_create(function->memory);
@@ -85,9 +103,15 @@ static void find_deaths(sim_program *program) {
             uses[(*operand)->id] = (struct last_use){*operand, user};
         }
     }
-    for (int id = 0; id < function->value_count; id++)
-        if (uses[id].op && !is_invariant(program, uses[id].value))
-            VECTOR_PUSH(function->memory, &program->steps[uses[id].op->id].dying, uses[id].value);
+    for (int id = 0; id < function->value_count; id++) {
+        const ir_op *last = uses[id].op;
+        const ir_block *scope = last ? scope_of(program, uses[id].value) : NULL;
+        if (!scope)
+            continue;
+        while (last->block != scope)
+            last = last->block->owner;
+        VECTOR_PUSH(function->memory, &program->steps[last->id].dying, uses[id].value);
+    }
     arena_destroy(scratch);
 }
 
