@@ -1,5 +1,5 @@
 // Sets of accesses, as sorted ranges of keys. A long function's are trees over its ops, so that a
-// set shares most of the one that it grew from.
+// set shares most of the one that it grew from, and a merge visits only what has changed.
 #include "sim/order.h"
 
 #include "sim/ops.h"
@@ -7,7 +7,8 @@
 // Past this many ranges for one op, the oldest gap closes. That bounds time and memory; it can hide
 // a race, and cannot invent one.
 enum { MOST_RANGES = 32 };
-enum { LEAF_OP_BITS = 9 };
+// The ops of a leaf, and the cached inclusions for each leaf, as powers of two.
+enum { LEAF_OP_BITS = 6, INCLUSION_BITS = 4 };
 
 typedef struct {
     uint64_t first, last;
@@ -15,10 +16,35 @@ typedef struct {
 
 struct sim_order {
     sim_order *halves[2]; // of the ops, unless the height is 0
-    int height;
-    int64_t count;
+    uint64_t serial;      // never used again, unlike its address
+    int height, count;
     range ranges[];
 };
+
+// That one set holds all of another. A loop merges the same large sets again and again, so the
+// machine keeps a cache of these.
+typedef struct sim_inclusion {
+    uint64_t whole, part;
+} inclusion;
+
+static int tree_height(const sim_machine *machine) {
+    unsigned last_leaf = machine->program->function->op_count >> LEAF_OP_BITS;
+    return last_leaf ? 32 - __builtin_clz(last_leaf) : 0;
+}
+
+static inclusion *inclusion_slot(sim_machine *machine, const sim_order *whole,
+                                 const sim_order *part) {
+    int bits = tree_height(machine) + INCLUSION_BITS;
+    if (!machine->inclusions)
+        machine->inclusions = sim_allocate_filled(machine, sizeof(inclusion) << bits, 0);
+    const uint64_t golden = 0x9e3779b97f4a7c15;
+    return &machine->inclusions[(whole->serial * golden ^ part->serial) * golden >> (64 - bits)];
+}
+
+static bool is_known_to_hold(sim_machine *machine, const sim_order *whole, const sim_order *part) {
+    const inclusion *known = inclusion_slot(machine, whole, part);
+    return known->whole == whole->serial && known->part == part->serial;
+}
 
 static int half_of(uint64_t key, int height) {
     return sim_key_op(key) >> (LEAF_OP_BITS + height - 1) & 1;
@@ -56,50 +82,65 @@ static void append(sim_order *order, range next) {
     order->ranges[order->count++] = next;
 }
 
-static void add_ranges(sim_machine *machine, sim_order **order, const range *added, int64_t count) {
-    sim_order *old = *order;
-    int64_t old_count = old ? old->count : 0;
-    sim_order *merged = sim_allocate(machine, sizeof *merged + (old_count + count) * sizeof *added);
-    *merged = (sim_order){0};
-    for (int64_t i = 0, j = 0; i < old_count || j < count;) {
+static sim_order *new_leaf(sim_machine *machine, const sim_order *old, const range *added,
+                           int count) {
+    int old_count = old ? old->count : 0;
+    sim_order *leaf = sim_allocate(machine, sizeof *leaf + (old_count + count) * sizeof *added);
+    *leaf = (sim_order){.serial = ++machine->order_count};
+    for (int i = 0, j = 0; i < old_count || j < count;) {
         bool old_is_next = j == count || (i < old_count && old->ranges[i].first < added[j].first);
-        append(merged, old_is_next ? old->ranges[i++] : added[j++]);
+        append(leaf, old_is_next ? old->ranges[i++] : added[j++]);
     }
-    sim_release(machine, old);
-    *order = merged;
+    return leaf;
 }
 
-// Replaces a reference to a tree with one to a copy of its root, whose halves may then be replaced.
-static sim_order **open_halves(sim_machine *machine, sim_order **order, int height) {
-    sim_order *old = *order, *copy = *order = sim_allocate_holder(machine, sizeof *copy, 2);
-    *copy = (sim_order){.height = height};
+// Its halves may be replaced until it is shared.
+static sim_order *new_branch(sim_machine *machine, const sim_order *old, int height) {
+    sim_order *branch = sim_allocate_holder(machine, sizeof *branch, 2);
+    *branch = (sim_order){.serial = ++machine->order_count, .height = height};
     for (int i = 0; i < 2 && old; i++)
-        copy->halves[i] = sim_retain(old->halves[i]);
-    sim_release(machine, old);
-    return copy->halves;
+        branch->halves[i] = sim_retain(old->halves[i]);
+    return branch;
+}
+
+static void replace(sim_machine *machine, sim_order **order, sim_order *next) {
+    sim_release(machine, *order);
+    *order = next;
+}
+
+static bool are_alike(const sim_order *a, const sim_order *b) {
+    return a->halves[0] == b->halves[0] && a->halves[1] == b->halves[1] && a->count == b->count &&
+           memcmp(a->ranges, b->ranges, a->count * sizeof(range)) == 0;
+}
+
+// Gives one of the two if it holds the other, so that sets go on sharing their parts.
+static sim_order *union_of(sim_machine *machine, sim_order *a, sim_order *b) {
+    if (!a || !b || a == b || is_known_to_hold(machine, a, b))
+        return sim_retain(a ? a : b);
+    if (is_known_to_hold(machine, b, a))
+        return sim_retain(b);
+    sim_order *both =
+        a->height ? new_branch(machine, a, a->height) : new_leaf(machine, a, b->ranges, b->count);
+    for (int i = 0; i < 2 && a->height; i++)
+        sim_order_merge(machine, &both->halves[i], b->halves[i]);
+    sim_order *same = are_alike(both, a) ? a : are_alike(both, b) ? b : NULL;
+    if (same)
+        replace(machine, &both, sim_retain(same));
+    *inclusion_slot(machine, both, a) = (inclusion){both->serial, a->serial};
+    *inclusion_slot(machine, both, b) = (inclusion){both->serial, b->serial};
+    return both;
 }
 
 void sim_order_merge(sim_machine *machine, sim_order **order, sim_order *other) {
-    if (!other || other == *order)
-        return;
-    if (!*order) {
-        *order = sim_retain(other);
-    } else if (!other->height) {
-        add_ranges(machine, order, other->ranges, other->count);
-    } else {
-        sim_order **halves = open_halves(machine, order, other->height);
-        for (int i = 0; i < 2; i++)
-            sim_order_merge(machine, &halves[i], other->halves[i]);
-    }
+    replace(machine, order, union_of(machine, *order, other));
 }
 
 void sim_order_add(sim_machine *machine, sim_order **order, uint64_t key) {
-    int height = 0;
-    while (machine->program->function->op_count >> (LEAF_OP_BITS + height))
-        height++;
-    for (; height; height--)
-        order = &open_halves(machine, order, height)[half_of(key, height)];
-    add_ranges(machine, order, &(range){key, key}, 1);
+    for (int height = tree_height(machine); height; height--) {
+        replace(machine, order, new_branch(machine, *order, height));
+        order = &(*order)->halves[half_of(key, height)];
+    }
+    replace(machine, order, new_leaf(machine, *order, &(range){key, key}, 1));
 }
 
 // make_token joins none, and a fence passes its token on.

@@ -112,6 +112,34 @@ static void loops(void) {
     CHECK(peak_kilobytes() - before < 1024);
 }
 
+// Each trip loads every element of y under the last store, and then stores them all. From trip 5
+// on, the token of load `dropped` goes unused.
+static void unrolled_loop(int dropped) {
+    begin();
+    ir_value *start = make(IR_MAKE_TOKEN, ir_token_type(&context), NULL, 0, NULL);
+    ir_op *loop = raw(IR_FOR, start->type, LIST(number(0), number(8), number(1), start), NULL);
+    ir_value *trip = ir_add_argument(enter(loop), ir_operand(loop, 0)->type);
+    ir_value *stored = ir_add_argument(builder.block, start->type), *all = stored;
+    for (int i = 0; i < COUNT_OF(memory.y); i++) {
+        token = stored;
+        access_y(LOAD, number(i));
+        ir_value *is_kept = below(trip, i == dropped ? 5 : 8), *joined = join(all, token);
+        ir_op *branch = raw(IR_IF, start->type, &is_kept, 1, NULL);
+        enter(branch);
+        leave(IR_YIELD, &joined, 1);
+        enter(branch);
+        leave(IR_YIELD, &all, 1);
+        all = ir_result(branch);
+    }
+    token = all;
+    store(at(Y, iota(COUNT_OF(memory.y))), plus(trip, 1));
+    leave(IR_CONTINUE, &token, 1);
+    char message[64];
+    snprintf(message, sizeof message, "race on y[%d]: no token orders this store", dropped);
+    EXPECT(1, dropped < 0 ? NULL : message);
+    CHECK(memory.y[0] == (dropped < 0 ? 8 : 5));
+}
+
 static ir_value *update_flag(ir_atomic mode, int value, ir_ordering ordering) {
     return atomic(parameter(FLAG), value, NULL, mode, ordering, IR_SCOPE_DEVICE);
 }
@@ -175,6 +203,8 @@ int main(void) {
     a_store_follows_every_load();
     an_input_that_is_the_output();
     loops();
+    for (int dropped = -1; dropped < COUNT_OF(memory.y); dropped += 32)
+        unrolled_loop(dropped);
     for (ir_ordering ordering = IR_RELAXED; ordering <= IR_ACQUIRE_RELEASE; ordering++)
         last_block_done(ordering, true);
     last_block_done(IR_ACQUIRE_RELEASE, false);

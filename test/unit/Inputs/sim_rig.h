@@ -49,8 +49,7 @@ static inline void check_at(int at, bool holds, const char *what) {
     }
 }
 
-// Runs the kernel. Its message must hold `expected`, or be empty if that is NULL.
-static inline void expect_at(int at, uint32_t columns, uint32_t rows, const char *expected) {
+static inline sim_report run_at(int at, uint32_t columns, uint32_t rows) {
     ir_build_op(b, IR_RETURN, NULL, 0, NULL);
     const char *malformed = ir_verify(context.memory, builder.block->function);
     check_at(at, !malformed, malformed);
@@ -59,9 +58,15 @@ static inline void expect_at(int at, uint32_t columns, uint32_t rows, const char
                        TENSOR_COUNT, TENSOR_COUNT, arguments, regions};
     sim_report report;
     sim_launch(sim_prepare(builder.block->function), &call, &report);
+    arena_destroy(context.memory);
+    return report;
+}
+
+// Runs the kernel. Its message must hold `expected`, or be empty if that is NULL.
+static inline void expect_at(int at, uint32_t columns, uint32_t rows, const char *expected) {
+    sim_report report = run_at(at, columns, rows);
     check_at(at, expected ? report.status && strstr(report.message, expected) : !report.status,
              report.status ? report.message : "nothing was reported");
-    arena_destroy(context.memory);
 }
 
 #define CHECK(condition) check_at(__LINE__, condition, #condition)
