@@ -104,6 +104,61 @@ static void scan(bool branches, bool reverse, int axis) {
     show(ir_result(op));
 }
 
+static uint64_t multiply_add(scalar_type type, uint64_t x, uint64_t y, uint64_t sum) {
+    return scalar_apply(SCALAR_ADD, type, false, sum, scalar_apply(SCALAR_MUL, type, false, x, y));
+}
+
+static ir_value *random_tile(scalar_type type, ir_shape shape, unsigned *state,
+                             const uint64_t **lanes) {
+    uint64_t *data = ARENA_ARRAY(context.memory, uint64_t, ir_shape_lanes(&shape));
+    for (int64_t lane = 0; lane < ir_shape_lanes(&shape); lane++)
+        data[lane] = scalar_is_float(type) ? scalar_from_double(type, rand_r(state) / 1e7 - 100)
+                                           : (uint64_t)rand_r(state) % 128;
+    *lanes = data;
+    return make(IR_CONSTANT, ir_tile_type(&context, type, &shape), NULL, 0, WITH(.data = data));
+}
+
+// Whatever loop a shape takes, each sum is in order of k and has no fused steps.
+static void product(scalar_type type, int rows, int columns, unsigned *state) {
+    enum { BATCHES = 2, DEPTH = 8 };
+    begin();
+    bool is_float = scalar_is_float(type);
+    scalar_type factor = is_float ? type : SCALAR_I8;
+    const uint64_t *x, *y, *z;
+    ir_value *left = random_tile(factor, (ir_shape){3, {BATCHES, rows, DEPTH}}, state, &x);
+    ir_value *right = random_tile(factor, (ir_shape){3, {BATCHES, DEPTH, columns}}, state, &y);
+    ir_value *addend = random_tile(type, (ir_shape){3, {BATCHES, rows, columns}}, state, &z);
+    uint64_t *sums = arena_copy(context.memory, z, BATCHES * rows * columns * sizeof *z);
+    for (int row = 0; row < BATCHES * rows; row++)
+        for (int k = 0; k < DEPTH; k++)
+            for (int j = 0; j < columns; j++)
+                sums[row * columns + j] = multiply_add(type, x[row * DEPTH + k],
+                                                       y[(row / rows * DEPTH + k) * columns + j],
+                                                       sums[row * columns + j]);
+    ir_value *found =
+        make(is_float ? IR_MMAF : IR_MMAI, addend->type, LIST(left, right, addend), NULL);
+    ir_value *expected = make(IR_CONSTANT, addend->type, NULL, 0, WITH(.data = sums));
+    ir_value *same = ir_binary(b, SCALAR_EQ, found, expected);
+    raw(IR_ASSERT, NULL, &same, 1, WITH(.text = "the product differs"));
+    EXPECT(1, NULL);
+}
+
+// A value that an inner loop's trips share is computed anew for each outer trip, and each block.
+static void shared_by_trips(void) {
+    begin();
+    ir_value *block = block_id(), *counters[2];
+    for (int i = 0; i < 2; i++)
+        counters[i] = ir_add_argument(
+            enter(raw(IR_FOR, NULL, LIST(number(0), number(2), number(1)), NULL)), block->type);
+    ir_value *first = ir_binary_with(b, SCALAR_MUL, block, 4);
+    first = ir_binary(b, SCALAR_ADD, first, ir_binary_with(b, SCALAR_MUL, counters[0], 2));
+    store(at(Y, ir_binary(b, SCALAR_ADD, first, counters[1])), plus(first, 1));
+    for (int i = 0; i < 2; i++)
+        leave(IR_CONTINUE, NULL, 0);
+    EXPECT(2, NULL);
+    CHECK(!memcmp(memory.y, (int32_t[]){1, 1, 3, 3, 5, 5, 7, 7}, 8 * sizeof(int32_t)));
+}
+
 static void printing(void) {
     begin();
     ir_value *ragged = load_with(at(X, iota(4)), below(iota(4), 3), NULL);
@@ -132,6 +187,13 @@ int main(void) {
         scan(branches, true, 0);
         EXPECT_Y(1, 6, 3, 8, 5, 6, 7, 8);
     }
+    for (int rows = 1; rows <= 8; rows *= 2)
+        for (int columns = 1; columns <= 32; columns *= 2) {
+            product(SCALAR_I32, rows, columns, &state);
+            product(SCALAR_F32, rows, columns, &state);
+            product(SCALAR_F64, rows, columns, &state);
+        }
+    shared_by_trips();
     printing();
     return failures != 0;
 }
