@@ -85,8 +85,7 @@ static bool moves(uint64_t address, int64_t offset, int unit, uint64_t *moved) {
 static bool move_rows(const ir_op *op, const sim_rows *from, const sim_value *offsets,
                       sim_rows *to) {
     scalar_type type = ir_operand(op, 1)->type->element;
-    int unit = scalar_bytes(ir_result(op)->type->element);
-    int bytes = scalar_bytes(type);
+    int unit = scalar_bytes(ir_result(op)->type->element), bytes = scalar_bytes(type);
     int64_t length = from->length;
     int64_t step =
         scalar_signed(type, sim_lane(offsets->data, bytes, 1) - sim_lane(offsets->data, bytes, 0));

@@ -171,10 +171,10 @@ void sim_run_lanewise(sim_machine *machine, const ir_op *op) {
         makes_operands |= sim_operand(machine, op, i)->lanes != lanes;
     sim_value operands[MOST_OPERANDS];
     for (int i = 0; i < MOST_OPERANDS; i++) {
-        operands[i] = *sim_operand(machine, op, i < count ? i : count - 1);
+        int index = i < count ? i : count - 1;
+        operands[i] = *sim_operand(machine, op, index);
         if (makes_operands)
-            operands[i] = sim_spread(machine, &operands[i],
-                                     ir_operand(op, i < count ? i : count - 1)->type, lanes);
+            operands[i] = sim_spread(machine, &operands[i], ir_operand(op, index)->type, lanes);
         if (flushes)
             flush_subnormals(machine, &operands[i]);
     }

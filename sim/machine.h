@@ -26,8 +26,9 @@ typedef struct {
     struct sim_tensor *tensors;       // one a region
     struct sim_tensor **root_tensors; // by parameter; NULL where it is not known
     uint64_t *access_counts;          // by op id
-    struct sim_inclusion *inclusions; // what order.c has learnt about its sets
-    uint64_t order_count, memory_changes;
+    struct sim_inclusion *inclusions; // which tokens' sets are known to hold which
+    uint64_t order_count;             // how many such sets have been made
+    uint64_t memory_changes;
 
     struct sim_buffer *buffers, *free_buffers[64];
     sim_report *report;

@@ -16,9 +16,10 @@ enum { PATCH_ROWS = 4, PATCH_VECTORS = 2 };
 typedef void product_function(product_shape shape, void *result, const void *a, const void *b,
                               const void *c);
 
-#define DEFINE_PRODUCT(name, element, vector_bytes)                                                \
-    static void name(product_shape shape, void *result, const void *left, const void *right,       \
-                     const void *addend) {                                                         \
+#define DEFINE_PRODUCT(name, element, vector_bytes, attribute)                                     \
+    __attribute__((attribute)) static void name(product_shape shape, void *result,                 \
+                                                const void *left, const void *right,               \
+                                                const void *addend) {                              \
         typedef element vector __attribute__((vector_size(vector_bytes), aligned(4), may_alias));  \
         const int64_t width = PATCH_VECTORS * vector_bytes / (int64_t)sizeof(element);             \
         int64_t columns = shape.columns, depth = shape.depth;                                      \
@@ -44,21 +45,22 @@ typedef void product_function(product_shape shape, void *result, const void *a, 
             }                                                                                      \
         }                                                                                          \
     }
-DEFINE_PRODUCT(multiply_i32, uint32_t, 16)
-DEFINE_PRODUCT(multiply_f32, float, 16)
-DEFINE_PRODUCT(multiply_f64, double, 16)
+DEFINE_PRODUCT(multiply_i32, uint32_t, 16, )
+DEFINE_PRODUCT(multiply_f32, float, 16, )
+DEFINE_PRODUCT(multiply_f64, double, 16, )
 
 // Wider vectors give the same bits, since nothing is fused or reordered.
 #ifdef __x86_64__
-#define WITH_AVX2 __attribute__((target("avx2")))
-WITH_AVX2 DEFINE_PRODUCT(multiply_i32_avx2, uint32_t, 32) WITH_AVX2
-    DEFINE_PRODUCT(multiply_f32_avx2, float, 32) WITH_AVX2
-    DEFINE_PRODUCT(multiply_f64_avx2, double, 32)
+enum { AVX2_BYTES = 32 };
+DEFINE_PRODUCT(multiply_i32_avx2, uint32_t, AVX2_BYTES, target("avx2"))
+DEFINE_PRODUCT(multiply_f32_avx2, float, AVX2_BYTES, target("avx2"))
+DEFINE_PRODUCT(multiply_f64_avx2, double, AVX2_BYTES, target("avx2"))
 #endif
 
-        static product_function *product_of(scalar_type type, int64_t columns) {
+static product_function *product_of(scalar_type type, __attribute__((unused)) int64_t columns) {
 #ifdef __x86_64__
-    if (columns * scalar_bytes(type) >= PATCH_VECTORS * 32 && __builtin_cpu_supports("avx2"))
+    if (columns * scalar_bytes(type) >= PATCH_VECTORS * AVX2_BYTES &&
+        __builtin_cpu_supports("avx2"))
         return type == SCALAR_I32   ? multiply_i32_avx2
                : type == SCALAR_F32 ? multiply_f32_avx2
                                     : multiply_f64_avx2;

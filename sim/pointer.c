@@ -37,10 +37,14 @@ static pointer_access begin(sim_machine *machine, const ir_op *op, int mask_inde
     const sim_value *pointers = sim_operand(machine, op, 0);
     const sim_value *mask = sim_operand(machine, op, mask_index);
     pointer_access tile = {.access = sim_begin_access(machine, op), .lanes = pointers->lanes};
-    const sim_rows *rows = pointers->is_rows ? pointers->data : NULL;
-    tile.addresses = rows ? rows->starts : pointers->data;
-    tile.row_bits = rows ? __builtin_ctzll(rows->length) : 0;
-    tile.step = rows ? rows->step : tile.access.element_bytes;
+    tile.addresses = pointers->data;
+    tile.step = tile.access.element_bytes;
+    if (pointers->is_rows) {
+        const sim_rows *rows = pointers->data;
+        tile.addresses = rows->starts;
+        tile.row_bits = __builtin_ctzll(rows->length);
+        tile.step = rows->step;
+    }
     if (mask) {
         require_defined(machine, &tile.access, mask_index, NULL, "mask");
         tile.mask = memchr(mask->data, 0, mask->lanes) ? mask->data : NULL;

@@ -84,7 +84,8 @@ void sim_run_print(sim_machine *machine, const ir_op *op) {
         text = parse(machine, text, type, &how);
         print_axes(&how, type, sim_operand(machine, op, argument++), 0, 0);
     }
-    const sim_value *after = sim_operand(machine, op, token);
+    const ir_value *after = ir_operand(op, token);
     VECTOR_EACH (result, op->results)
-        sim_define(machine, *result, after ? sim_share(after) : (sim_value){0});
+        sim_define(machine, *result,
+                   after ? sim_share(&machine->values[after->id]) : (sim_value){0});
 }

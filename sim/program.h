@@ -8,9 +8,11 @@ typedef struct {
     const ir_op *op;
     ir_values expanded; // operands that may be compact, and that this op needs whole
     ir_values dying;    // values that nothing needs after this op
-    bool is_invariant;  // the same in every trip of some loop, so it is computed once for its scope
-    const ir_block *scope; // the block round that loop; NULL if every block of the grid shares it
-    uint8_t source;        // marks the lanes that this op leaves undefined
+    // An op that is the same in every trip of a loop runs once for each run of `scope`, or once in
+    // a launch if that is NULL.
+    const ir_block *scope;
+    bool is_invariant;
+    uint8_t source; // marks the lanes that this op leaves undefined
 } sim_step;
 
 // Ops past this many that can leave a lane undefined share the last mark.

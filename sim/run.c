@@ -81,7 +81,7 @@ static bool repeats(const sim_machine *machine, const ir_values *carried,
         const void *now = machine->handed[i].data;
         if (type->kind == IR_TYPE_TOKEN || now == earlier[i].data)
             continue;
-        if (type->kind != IR_TYPE_TILE ||
+        if (type->kind != IR_TYPE_TILE || !earlier[i].data ||
             memcmp(now, earlier[i].data, earlier[i].lanes * sim_lane_bytes(type)) != 0)
             return false;
     }
