@@ -29,19 +29,19 @@ static void add_retiled(variant_maker *maker, ir_function *retiled, tensor_layou
     ir_function_destroy(retiled);
 }
 
-static void add_narrow(variant_maker *maker, const ir_function *bounded, int64_t columns,
+static void add_narrow(variant_maker *maker, const kernel_domain *domain, int64_t columns,
                        int element_bytes) {
     tiling boxes = {RETILE_BLOCK_BYTES / NARROW_BOX_BYTES, NARROW_BOX_BYTES / element_bytes,
                     .longest_row = columns / NARROW_SHARE};
     if (boxes.columns <= boxes.longest_row)
-        add_retiled(maker, retile(bounded, &boxes), aligned, "narrow_aligned",
+        add_retiled(maker, retile(domain, &boxes), aligned, "narrow_aligned",
                     arena_format(maker->memory,
                                  "rows are contiguous, start and end on 16 bytes, and have at "
                                  "most %d elements",
                                  (int)boxes.longest_row));
     tiling in_order = {.columns = NARROW_BLOCK_ELEMENTS, .longest_row = boxes.longest_row};
     if (in_order.longest_row)
-        add_retiled(maker, retile(bounded, &in_order), contiguous, "narrow",
+        add_retiled(maker, retile(domain, &in_order), contiguous, "narrow",
                     arena_format(maker->memory, "rows are contiguous, and have at most %d elements",
                                  (int)in_order.longest_row));
 }
@@ -67,7 +67,7 @@ static void add_partly_aligned(variant_maker *maker, int rank, int element_bytes
 
 // Squares suit tensors whose rows run different ways. But a kernel that turns its input finds a
 // transposed one running its own way.
-static void add_retiled_transposed(variant_maker *maker, const ir_function *bounded,
+static void add_retiled_transposed(variant_maker *maker, const kernel_domain *domain,
                                    int element_bytes) {
     int64_t side = SQUARE_SIDE_BYTES / element_bytes;
     side = side < LONGEST_SQUARE_SIDE ? side : LONGEST_SQUARE_SIDE;
@@ -75,30 +75,29 @@ static void add_retiled_transposed(variant_maker *maker, const ir_function *boun
     for (int i = 0; i < variant_argument_count(maker); i++)
         if (maker->usages[i].looks_up_rows)
             tiles.swizzle = SQUARES_A_COLUMN;
-    ir_function *square = retile(bounded, &tiles);
+    ir_function *square = retile(domain, &tiles);
     if (!square)
         return;
     const tensor_usage *usages = usage_analyse(square->memory, square);
     bool runs_alike = true;
-    VECTOR_EACH (argument, bounded->signature->arguments)
+    VECTOR_EACH (argument, square->signature->arguments)
         runs_alike &= argument->is_writable || !usage_is_wide_matrix(&usages[argument->index]) ||
                       usages[argument->index].is_turned;
     if (runs_alike) {
         ir_function_destroy(square);
         tiles.rows = FLAT_BOX_ROWS;
         tiles.columns = RETILE_BLOCK_BYTES / FLAT_BOX_ROWS / element_bytes;
-        square = retile(bounded, &tiles);
+        square = retile(domain, &tiles);
     }
     streaming_add_transposed(maker, square, true);
     ir_function_destroy(square);
 }
 
 // `small` is the kernel for few elements, whose making showed that it is pointwise.
-static void add_pointwise(variant_maker *maker, const ir_function *bounded,
-                          const kernel_domain *domain, ir_function *small) {
+static void add_pointwise(variant_maker *maker, const kernel_domain *domain, ir_function *small) {
     int rank = domain->pattern.rank, bytes = retile_element_bytes(domain);
     tiling tiles;
-    ir_function *widened = retile_widen(domain, &tiles) ? retile(bounded, &tiles) : NULL;
+    ir_function *widened = retile_widen(domain, &tiles) ? retile(domain, &tiles) : NULL;
     if (rank > 1 || widened)
         streaming_add_variant(
             maker, small, (streaming_layouts){contiguous, contiguous, NULL}, "small",
@@ -109,7 +108,7 @@ static void add_pointwise(variant_maker *maker, const ir_function *bounded,
     bool is_elementwise = flat;
     add_retiled(maker, flat, aligned, "flat", "tensors are dense, alike, and aligned to 16 bytes");
     if (rank > 1)
-        add_narrow(maker, bounded, tiles.columns, bytes);
+        add_narrow(maker, domain, tiles.columns, bytes);
 
     variant_maker base = *maker;
     if (widened) {
@@ -120,7 +119,7 @@ static void add_pointwise(variant_maker *maker, const ir_function *bounded,
     add_partly_aligned(&base, rank, bytes);
     streaming_add_contiguous(&base);
     if (rank > 1)
-        add_retiled_transposed(maker, bounded, bytes);
+        add_retiled_transposed(maker, domain, bytes);
     if (widened)
         ir_function_destroy(widened);
 }
@@ -130,10 +129,10 @@ bool ladder_add_pointwise(variant_maker *maker) {
     kernel_domain domain;
     tiling few = {.columns = SMALL_BLOCK_ELEMENTS, .most_elements = SMALL_ELEMENTS};
     ir_function *small =
-        domain_find(bounded->memory, bounded, &domain) ? retile(bounded, &few) : NULL;
+        domain_find(bounded->memory, bounded, &domain) ? retile(&domain, &few) : NULL;
     bool is_pointwise = small;
     if (is_pointwise) {
-        add_pointwise(maker, bounded, &domain, small);
+        add_pointwise(maker, &domain, small);
         ir_function_destroy(small);
     }
     ir_function_destroy(bounded);

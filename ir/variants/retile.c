@@ -8,10 +8,9 @@
 enum { MOST_ELEMENTS_IN_ORDER = 1 << 30 };
 
 typedef struct {
-    arena *memory;
     kernel_domain domain;
-    ir_value *length, *is_dense[2]; // when flattening
-} retiling;
+    ir_value *length, *is_dense[2];
+} flattener;
 
 int retile_element_bytes(const kernel_domain *domain) {
     int widest = 1;
@@ -49,10 +48,10 @@ bool retile_widen(const kernel_domain *domain, tiling *tiles) {
     return true;
 }
 
-static ir_function *finish(ir_rewriter *rewriter, const pointwise_tile *tile, int swizzle) {
-    const retiling *self = rewriter->state;
+static ir_function *finish(ir_rewriter *rewriter, const kernel_domain *domain,
+                           const pointwise_tile *tile, int swizzle) {
     ir_function *function = rewriter->builder.block->function;
-    if (!pointwise_translate(rewriter, &self->domain, tile)) {
+    if (!pointwise_translate(rewriter, domain, tile)) {
         ir_function_destroy(function);
         return NULL;
     }
@@ -81,7 +80,7 @@ static ir_value *is_dense(ir_rewriter *rewriter, const ir_op *tensor, bool is_re
 }
 
 static bool flatten_tensor(ir_rewriter *rewriter, const ir_op *op) {
-    retiling *self = rewriter->state;
+    flattener *self = rewriter->state;
     ir_builder *builder = &rewriter->builder;
     if (op->code != IR_TENSOR || op->attributes.tensor->packed_bits ||
         !ir_tensors_have_same_extents(ir_result(op), self->domain.pattern.access.tensor))
@@ -95,7 +94,7 @@ static bool flatten_tensor(ir_rewriter *rewriter, const ir_op *op) {
     return true;
 }
 
-static ir_function *flatten(const ir_function *kernel, retiling *self) {
+static ir_function *flatten(const ir_function *kernel, flattener *self) {
     ir_rewriter rewriter = ir_rewrite_begin(kernel, flatten_tensor, self);
     ir_builder *builder = &rewriter.builder;
     self->is_dense[0] = self->is_dense[1] = ir_bool(builder, true);
@@ -103,16 +102,17 @@ static ir_function *flatten(const ir_function *kernel, retiling *self) {
     ir_require(builder, ir_binary(builder, SCALAR_OR, self->is_dense[0], self->is_dense[1]));
     ir_shape line = {1, {RETILE_BLOCK_BYTES / retile_element_bytes(&self->domain)}};
     ir_value *domain = ir_mapped(&rewriter, self->domain.pattern.access.tensor);
-    return finish(&rewriter, &(pointwise_tile){.own = box_of_block(builder, domain, &line)}, 0);
+    return finish(&rewriter, &self->domain,
+                  &(pointwise_tile){.own = box_of_block(builder, domain, &line)}, 0);
 }
 
 ir_function *retile_flat(const ir_function *kernel) {
-    retiling self = {.memory = arena_create(NULL)};
-    ir_function *flat =
-        domain_find(self.memory, kernel, &self.domain) && self.domain.pattern.rank > 1
-            ? flatten(kernel, &self)
-            : NULL;
-    arena_destroy(self.memory);
+    arena *memory = arena_create(NULL);
+    flattener self = {0};
+    ir_function *flat = domain_find(memory, kernel, &self.domain) && self.domain.pattern.rank > 1
+                            ? flatten(kernel, &self)
+                            : NULL;
+    arena_destroy(memory);
     return flat;
 }
 
@@ -160,22 +160,15 @@ static pointwise_tile take_in_order(ir_builder *builder, ir_value *domain, const
     return tile;
 }
 
-static ir_function *cut_anew(const ir_function *kernel, retiling *self, const tiling *tiles) {
-    ir_rewriter rewriter = ir_rewrite_begin(kernel, test_assumption, self);
+ir_function *retile(const kernel_domain *old, const tiling *tiles) {
+    const ir_function *kernel = old->store->block->function;
+    ir_rewriter rewriter = ir_rewrite_begin(kernel, test_assumption, NULL);
     ir_builder *builder = &rewriter.builder;
     ir_rewrite_ops(&rewriter, kernel->body.first, ir_kernel_grid(kernel));
-    ir_value *domain = ir_mapped(&rewriter, self->domain.pattern.access.tensor);
-    ir_value *row = ir_tensor_extent(domain, self->domain.pattern.rank - 1);
+    ir_value *domain = ir_mapped(&rewriter, old->pattern.access.tensor);
+    ir_value *row = ir_tensor_extent(domain, old->pattern.rank - 1);
     if (tiles->longest_row)
         ir_require(builder, ir_binary_with(builder, SCALAR_LE, row, tiles->longest_row));
     pointwise_tile tile = (tiles->rows ? take_box : take_in_order)(builder, domain, tiles);
-    return finish(&rewriter, &tile, tiles->swizzle);
-}
-
-ir_function *retile(const ir_function *kernel, const tiling *tiles) {
-    retiling self = {.memory = arena_create(NULL)};
-    ir_function *retiled =
-        domain_find(self.memory, kernel, &self.domain) ? cut_anew(kernel, &self, tiles) : NULL;
-    arena_destroy(self.memory);
-    return retiled;
+    return finish(&rewriter, old, &tile, tiles->swizzle);
 }

@@ -16,8 +16,8 @@ typedef struct {
     int64_t longest_row, most_elements; // bounds on the calls that it takes; 0 for none
 } tiling;
 
-// `kernel` may assume bounds on its extents, which become tests.
-ir_function *retile(const ir_function *kernel, const tiling *tiles);
+// The domain's kernel may assume bounds on its extents, which become tests.
+ir_function *retile(const kernel_domain *domain, const tiling *tiles);
 
 // A block of a flat or a widened kernel moves this many bytes of its widest tensor.
 enum { RETILE_BLOCK_BYTES = 4096 };
