@@ -36,6 +36,16 @@ kernel early_exit(i32 sums[32, 32], i32 y[32, 32], int n) grid(1) {
     }
     store(sums, total);
 }
+kernel twin_branches(i32 sums[32, 32], i32 y[32, 32], int n) grid(1) {
+    i32[32, 32] total = 0;
+    for (int j = 0; j < 40; j++) {
+        if (j < n)
+            store(y[0 +: 32, 0 +: 32], iota(32) + j);
+        if (j < n)
+            total += load(transpose(y)[0 +: 32, 0 +: 32]);
+    }
+    store(sums, total);
+}
 """)
 
 lanes = np.broadcast_to(np.arange(32), (32, 32))
@@ -43,4 +53,5 @@ for n in (1, 2, 30):
     sums = sum(lanes.T + j for j in range(n))
     kernels.branch(exact(sums), exact(lanes + n - 1), n)
     kernels.early_exit(exact(sums), exact(lanes + n - 1), n)
+    kernels.twin_branches(exact(sums), exact(lanes + n - 1), n)
     kernels.inner_loop(exact(sums), exact(lanes + n - 1), np.arange(n))
