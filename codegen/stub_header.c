@@ -3,7 +3,6 @@
 
 #include "codegen/stub_text.h"
 #include "runtime/types.h"
-#include "support/map.h"
 
 // Keeps source text on one line, and from closing or opening a comment.
 static void print_in_comment(FILE *out, const char *text) {
@@ -50,57 +49,59 @@ static void print_real(FILE *out, double number) {
         fprintf(out, number == trunc(number) && fabs(number) < 1e17 ? "(%.1f)" : "(%.17g)", number);
 }
 
-// False if the name is already in use.
-static bool claim(arena *memory, map *names, const char *name) {
-    void **slot = map_slot(memory, names, name, strlen(name));
-    bool is_free = !*slot;
-    *slot = names;
-    return is_free;
+static void print_definition(FILE *out, const stub_macro *macro) {
+    const ir_named_number *constant = macro->constant;
+    fprintf(out, "#define %s ", macro->name);
+    if (constant->is_float)
+        print_real(out, constant->real);
+    else if (constant->is_unsigned && constant->integer < 0)
+        fprintf(out, "%" PRIu64 "U", (uint64_t)constant->integer);
+    else
+        stub_print_integer(out, constant->integer);
+    fputc('\n', out);
 }
 
-// The C library's type names, and libctile's own names.
-static bool is_reserved(const char *name) {
-    size_t length = strlen(name);
-    return strncasecmp(name, "ctile_", 6) == 0 || strcmp(name + length - 2, "_t") == 0;
-}
-
-static void print_constants(FILE *out, const stub_export *export, arena *memory, map *names) {
-    VECTOR_EACH (constant, export->constants) {
-        const char *name = arena_format(memory, "%s_%s", export->kernel->name, constant->name);
-        if (is_reserved(name) || !claim(memory, names, name)) {
-            fprintf(out, "/* %s is not defined, since the name is taken. */\n", name);
-            continue;
-        }
-        fprintf(out, "#define %s ", name);
-        if (constant->is_float)
-            print_real(out, constant->real);
-        else if (constant->is_unsigned && constant->integer < 0)
-            fprintf(out, "%" PRIu64 "U", (uint64_t)constant->integer);
-        else
-            stub_print_integer(out, constant->integer);
-        fputc('\n', out);
+static void print_macro(FILE *out, const stub_macro *macro) {
+    if (macro->is_taken) {
+        fprintf(out, "/* %s is not defined, since the name is taken. */\n", macro->name);
+    } else if (macro->name[0] == '_') {
+        // Each C library has its own macros of this form.
+        fprintf(out, "#ifndef %s\n", macro->name);
+        print_definition(out, macro);
+        fputs("#endif\n", out);
+    } else {
+        print_definition(out, macro);
     }
 }
 
-void stub_print_header(FILE *out, const stub_export *exports, int count) {
-    arena *memory = arena_create(NULL);
-    map names = {0};
-    for (int i = 0; i < count; i++) {
-        claim(memory, &names, arena_format(memory, "%s_launch", exports[i].kernel->name));
-        claim(memory, &names, arena_format(memory, "%s_launch_dl", exports[i].kernel->name));
-    }
+// With its folder on the include path, the header hides any other of its name. It is then entered a
+// second time, so this comes before the guard. The pragma keeps -pedantic quiet.
+static void print_include(FILE *out, const char *header_name) {
+    if (strcmp(header_name, "ctile.h") == 0)
+        fputs("#pragma GCC system_header\n#include_next <ctile.h>\n", out);
+    else
+        fputs("#include <ctile.h>\n", out);
+    fputs("#ifndef CTILE_API\n"
+          "#error \"this header hides a system header of its name; rename it with ctilec -o\"\n"
+          "#endif\n",
+          out);
+}
+
+void stub_print_header(FILE *out, const stub_contents *stub) {
+    fputs(STUB_MARK, out);
+    print_include(out, stub->header_name);
     // Two stubs in one program cannot share an export, whatever their files are called.
-    const char *guard = count ? exports[0].kernel->name : "";
-    fprintf(out, STUB_MARK "#ifndef CTILE_STUB_%s\n#define CTILE_STUB_%s\n\n", guard, guard);
-    fputs("#include <ctile.h>\n\n" STUB_OPEN_LINKAGE, out);
-    for (int i = 0; i < count; i++) {
-        print_signature(out, exports[i].kernel);
-        print_constants(out, &exports[i], memory, &names);
+    const char *guard = stub->exports.items[0].kernel->name;
+    fprintf(out, "\n#ifndef CTILE_STUB_%s\n#define CTILE_STUB_%s\n\n" STUB_OPEN_LINKAGE, guard,
+            guard);
+    VECTOR_EACH (export, stub->exports) {
+        print_signature(out, export->kernel);
+        VECTOR_EACH (macro, export->macros)
+            print_macro(out, macro);
         for (int is_dlpack = 0; is_dlpack < 2; is_dlpack++) {
-            stub_print_declarator(out, exports[i].kernel, is_dlpack, false);
+            stub_print_declarator(out, export->kernel, is_dlpack, false);
             fputs(";\n", out);
         }
     }
     fputs(STUB_CLOSE_LINKAGE "\n#endif\n", out);
-    arena_destroy(memory);
 }

@@ -269,7 +269,7 @@ static void print_function(FILE *out, const ctile_kernel *kernel, const char *de
             is_dlpack ? "dlpack" : "dense", descriptor, count ? "ctile_values" : "NULL");
 }
 
-void stub_print_source(FILE *out, const stub_export *exports, int count) {
+void stub_print_source(FILE *out, const stub_contents *stub) {
     printer self = {.out = out, .memory = arena_create(NULL)};
     fprintf(out,
             STUB_MARK "#include <ctile/abi.h>\n\n"
@@ -280,11 +280,11 @@ void stub_print_source(FILE *out, const stub_export *exports, int count) {
                       "#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n"
                       "#endif\n\n" STUB_OPEN_LINKAGE,
             CTILE_ABI_VERSION);
-    for (int i = 0; i < count; i++) {
-        fprintf(out, "\n/* %s */\n", exports[i].kernel->name);
-        const char *descriptor = print_kernel(&self, exports[i].kernel);
-        print_function(out, exports[i].kernel, descriptor, false);
-        print_function(out, exports[i].kernel, descriptor, true);
+    VECTOR_EACH (export, stub->exports) {
+        fprintf(out, "\n/* %s */\n", export->kernel->name);
+        const char *descriptor = print_kernel(&self, export->kernel);
+        print_function(out, export->kernel, descriptor, false);
+        print_function(out, export->kernel, descriptor, true);
     }
     fputs(STUB_CLOSE_LINKAGE, out);
     arena_destroy(self.memory);

@@ -149,22 +149,32 @@ static driver_status emit_mlir(command *self) {
     return status == DRIVER_OK ? deliver(self, result) : status;
 }
 
-static driver_status describe_exports(command *self, stub_export **described) {
-    *described = ARENA_ARRAY(self->memory, stub_export, self->stages.exports.count);
-    for (int i = 0; i < self->stages.exports.count; i++) {
-        const pipeline_export *export = self->stages.exports.items[i];
-        stub_export *stub = &(*described)[i];
-        DRIVER_TRY(pipeline_describe(&self->stages, export, &stub->kernel));
-        stub->constants = export->source->numbers;
+static driver_status describe_exports(command *self, stub_contents *stub) {
+    VECTOR_EACH (export, self->stages.exports) {
+        stub_export described = {.constants = (*export)->source->numbers};
+        DRIVER_TRY(pipeline_describe(&self->stages, *export, &described.kernel));
+        VECTOR_PUSH(self->memory, &stub->exports, described);
     }
     return DRIVER_OK;
 }
 
-static file_bytes print_stub(command *self, const stub_export *exports,
-                             void (*print)(FILE *, const stub_export *, int)) {
+static file_bytes print_stub(command *self, const stub_contents *stub,
+                             void (*print)(FILE *, const stub_contents *)) {
     file_buffer text;
-    print(file_buffer_open(&text), exports, self->stages.exports.count);
+    print(file_buffer_open(&text), stub);
     return file_buffer_close(self->memory, &text);
+}
+
+static file_bytes make_header(command *self, stub_contents *stub) {
+    stub->header_name = path_name(self->outputs.items[self->header].path);
+    stub_name_macros(self->memory, stub);
+    VECTOR_EACH (export, stub->exports)
+        VECTOR_EACH (macro, export->macros)
+            if (macro->is_taken)
+                driver_warn("the header does not define %s, since the name is taken; rename the "
+                            "export '%s' or its parameter '%s'",
+                            macro->name, export->kernel->name, macro->constant->name);
+    return print_stub(self, stub, stub_print_header);
 }
 
 static void collect_cubins(command *self) {
@@ -188,14 +198,14 @@ static driver_status build(command *self) {
     DRIVER_TRY(pipeline_assemble(&self->stages, product == PRODUCT_CUBIN
                                                     ? PIPELINE_CUBIN_PER_TARGET
                                                     : PIPELINE_CUBIN_PER_FUNCTION));
-    stub_export *exports;
-    DRIVER_TRY(describe_exports(self, &exports));
-    file_bytes source = print_stub(self, exports, stub_print_source);
+    stub_contents stub = {0};
+    DRIVER_TRY(describe_exports(self, &stub));
+    file_bytes source = print_stub(self, &stub, stub_print_source);
     if (product == PRODUCT_LIBRARY)
         return library_link(self->memory, source, self->options->pipeline.tileiras.verbose,
                             contents(self, self->main));
     *contents(self, self->source) = source;
-    *contents(self, self->header) = print_stub(self, exports, stub_print_header);
+    *contents(self, self->header) = make_header(self, &stub);
     if (product == PRODUCT_CUBIN)
         collect_cubins(self);
     return DRIVER_OK;
