@@ -1,7 +1,7 @@
 // tileiras puts whatever follows a conditional `break` under an `if`, where it drops barriers. So a
 // loop whose accesses must keep their order gets a single exit, at its end. The guards that take
 // the place of the breaks are left to ordered_branches.c.
-#include "ir/analysis/traffic.h"
+#include "ir/analysis/footprint.h"
 #include "ir/passes/guarded.h"
 #include "ir/passes/passes.h"
 
@@ -111,7 +111,7 @@ static ir_values copy_block(ir_rewriter *rewriter, const ir_op *loop, const ir_b
 
 static bool visit(ir_rewriter *rewriter, const ir_op *op) {
     guarded_restore_operands(rewriter, op);
-    if (op->code != IR_LOOP || !traffic_within(op->regions[0]).is_ordered)
+    if (op->code != IR_LOOP || !footprint_of(op->regions[0]).is_ordered)
         return false;
     ir_builder *builder = &rewriter->builder;
     ir_values operands = ir_mapped_operands(rewriter, op);

@@ -1,7 +1,7 @@
 // tileiras drops the barriers between accesses under an `if` in a loop. It also makes such an `if`
 // itself, out of the last trips of an inner `for` that it pipelines. So where accesses must keep
 // their order, a branch becomes a loop of one trip or none, and an inner `for` becomes a `loop`.
-#include "ir/analysis/traffic.h"
+#include "ir/analysis/footprint.h"
 #include "ir/passes/guarded.h"
 #include "ir/passes/passes.h"
 
@@ -15,17 +15,17 @@ static bool is_in_loop(const ir_op *op) {
 // Marks the block's branches that would lose barriers; true if there are any. tileiras merges those
 // whose conditions it finds equal, so the earlier ones that stay count as part of each.
 static bool mark_branches(const ir_block *block, bool *loses_barriers) {
-    block_traffic earlier = {0};
+    footprint earlier = {0};
     bool has_any = false;
     IR_EACH_OP (op, block) {
         if (op->code != IR_IF)
             continue;
-        block_traffic taken = traffic_of_both(earlier, traffic_within(op->regions[0])),
-                      other = traffic_of_both(earlier, traffic_within(op->regions[1]));
+        footprint taken = footprint_of_both(earlier, footprint_of(op->regions[0])),
+                  other = footprint_of_both(earlier, footprint_of(op->regions[1]));
         if (taken.is_ordered || other.is_ordered) {
             has_any = loses_barriers[op->id] = true;
         } else {
-            earlier = traffic_of_both(taken, other);
+            earlier = footprint_of_both(taken, other);
             earlier.is_ordered = false;
         }
     }
@@ -113,7 +113,7 @@ static bool stands_for_branch(const ir_op *loop) {
 static bool must_not_pipeline(const ir_op *op) {
     if (op->code != IR_FOR || !is_in_loop(op))
         return false;
-    block_traffic all = traffic_within(op->regions[0]);
+    footprint all = footprint_of(op->regions[0]);
     // A single trip gains nothing from a pipeline, and tileiras takes seconds over a dozen of them.
     return all.is_ordered || all.written & ~op->attributes.alias_sets ||
            (all.accessed && stands_for_branch(op));
