@@ -6,7 +6,6 @@
 #include "ir/passes/passes.h"
 
 enum {
-
     LEAST_SPLIT_LANES = 64 * 64,
     LEAST_STAGED_LANES = 64 * 32, // where the factors are in parts already
     LEAST_SPLIT_SIDE = 16,
@@ -48,7 +47,6 @@ static int splittable_sum(const ir_op *loop, const ir_op *op) {
 
 // The loop must be free to run twice. Only innermost loops are copied, which bounds the growth.
 static bool may_split(const ir_op *loop) {
-
     if (!sums_only_reads(loop))
         return false;
     IR_EACH_OP (op, loop->regions[0])

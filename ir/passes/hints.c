@@ -7,7 +7,6 @@ enum {
     MOST_REGISTERS = 255,  // of one thread
     ROOMY_REGISTERS = 128, // past this, a tile is spread over more warps
     FIXED_REGISTERS = 24,  // addresses, masks and counters
-
     MOST_CTAS = 8,
     MOST_OCCUPANCY = 8,
 };

@@ -33,6 +33,7 @@ ir_pass pass_share_reads;
 ir_pass pass_scalar_indices;
 ir_pass pass_emulate_atomics;
 ir_pass pass_trim_rows;
+ir_pass pass_narrow_extremes;
 ir_pass pass_overlap_products;
 ir_pass pass_order_trips;
 ir_pass pass_realign_rows;
@@ -49,7 +50,6 @@ ir_pass pass_loop_results;
 ir_pass pass_thread_tokens;
 ir_pass pass_map_grid;
 ir_pass pass_host_divisions;
-
 ir_pass pass_forward_scans;
 ir_pass pass_define_arithmetic;
 
