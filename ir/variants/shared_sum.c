@@ -129,6 +129,8 @@ static void store_share(ir_rewriter *rewriter, const ir_op *loop) {
     ir_value *total = ir_result(ir_copy_op_with(rewriter, loop, &operands));
     ir_access store = scratch_tile(rewriter, self->share);
     store.value = total;
+    // TMA would add warps of its own, whose registers a block that loads by pointers needs.
+    store.attributes.no_tma = true;
     ir_build_access(builder, IR_WRITE, &store);
     ir_build_op(builder, IR_RETURN, NULL, 0, NULL);
 }

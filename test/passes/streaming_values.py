@@ -23,6 +23,13 @@ kernel trimmed(f32 y[M, N] by [1, N], const f32 x[M, N] by [1, N]) requires(N <=
 kernel all_nan(f32 y[M] by [1], const f32 x[M, N] by [1, N]) requires(N <= 1024) {
     store(y, max(load(x[0, 0 +: 1024], .pad = NAN)));
 }
+kernel extremes<type T>(f32 y[M, 2], const T x[M, N] by [1, N]) requires(N <= 3072) {
+    f32[4096] v = load(x[0, 0 +: 4096], .pad = NAN);
+    store(y[block(0), 0], min(v));
+    store(y[block(0), 1], max(v));
+}
+export brain_extremes = extremes<bf16>;
+export half_extremes = extremes<f16>;
 kernel shifted<int D>(i16 y[H, W] by [2, 128], const i16 x[H, W]) {
     store(y, load(x[block(0) * 2 +: 2, block(1) * 128 + D +: 128], .pad = 7));
 }
@@ -66,6 +73,13 @@ for n in (5, 2049, 3071, 3072):
     x = random("f32", 5, n)
     padded = np.pad(x.astype(float), ((0, 0), (0, 4096 - n)), constant_values=0.5)
     kernels.trimmed(close(x + padded.sum(1, keepdims=True) + padded.min(1, keepdims=True)), x)
+
+for n in (2, 1025, 3071):
+    x = random("bf16", 9, n).astype(float)
+    x[0], x[1, 0], x[2, 1], x[3] = np.nan, np.nan, -np.inf, 2.0**-24
+    y = np.stack([np.fmin.reduce(x, 1, initial=np.inf), np.fmax.reduce(x, 1, initial=-np.inf)], 1)
+    kernels.brain_extremes(exact(y), x)
+    kernels.half_extremes(exact(y), x)
 
 for width in (8, 128, 136, 131):
     x = integers(3, width)
