@@ -10,6 +10,11 @@ enum {
     NARROW_SHARE = 3,
     NARROW_BLOCK_ELEMENTS = 1024,
     NARROW_BOX_BYTES = 64,
+    // Idle lanes of a wider tile are whole warps, which cost little.
+    MOST_HALVED_COLUMNS = 128,
+    LEAST_HALVED_COLUMNS = 64,
+    SHORT_BOX_ROWS = 8,
+    SHORT_BOX_COLUMNS = 256,
     // A line of the cache; but a square of bytes would then be too large.
     SQUARE_SIDE_BYTES = 128,
     LONGEST_SQUARE_SIDE = 64,
@@ -29,6 +34,10 @@ static void add_retiled(variant_maker *maker, ir_function *retiled, tensor_layou
     ir_function_destroy(retiled);
 }
 
+static bool is_halved(int64_t columns) {
+    return columns >= LEAST_HALVED_COLUMNS && columns <= MOST_HALVED_COLUMNS;
+}
+
 static void add_narrow(variant_maker *maker, const kernel_domain *domain, int64_t columns,
                        int element_bytes) {
     tiling boxes = {RETILE_BLOCK_BYTES / NARROW_BOX_BYTES, NARROW_BOX_BYTES / element_bytes,
@@ -39,11 +48,26 @@ static void add_narrow(variant_maker *maker, const kernel_domain *domain, int64_
                                  "rows are contiguous, start and end on 16 bytes, and have at "
                                  "most %d elements",
                                  (int)boxes.longest_row));
-    tiling in_order = {.columns = NARROW_BLOCK_ELEMENTS, .longest_row = boxes.longest_row};
-    if (in_order.longest_row)
+    tiling in_order = {.columns = NARROW_BLOCK_ELEMENTS,
+                       .longest_row = is_halved(columns) ? columns / 4 - 1 : boxes.longest_row};
+    if (in_order.longest_row > 0)
         add_retiled(maker, retile(domain, &in_order), contiguous, "narrow",
                     arena_format(maker->memory, "rows are contiguous, and have at most %d elements",
                                  (int)in_order.longest_row));
+}
+
+// Tensors that have too few rows or columns for the tiles.
+static void add_reshaped(variant_maker *maker, const kernel_domain *domain, tiling tiles) {
+    tiling low = {SHORT_BOX_ROWS, SHORT_BOX_COLUMNS, .most_rows = tiles.rows / NARROW_SHARE};
+    if (low.most_rows >= low.rows)
+        add_retiled(maker, retile(domain, &low), contiguous, "few_rows",
+                    arena_format(maker->memory, "rows are contiguous, and there are at most %d",
+                                 (int)low.most_rows));
+    tiling half = {2 * tiles.rows, tiles.columns / 2, .longest_row = tiles.columns / 2};
+    if (is_halved(tiles.columns))
+        add_retiled(maker, retile(domain, &half), contiguous, "half_width",
+                    arena_format(maker->memory, "rows are contiguous, and have at most %d elements",
+                                 (int)half.longest_row));
 }
 
 // A warp that moves single bytes or halves leaves most of each request to memory empty.
@@ -71,7 +95,7 @@ static void add_retiled_transposed(variant_maker *maker, const kernel_domain *do
                                    int element_bytes) {
     int64_t side = SQUARE_SIDE_BYTES / element_bytes;
     side = side < LONGEST_SQUARE_SIDE ? side : LONGEST_SQUARE_SIDE;
-    tiling tiles = {side, side, 0, 0, 0};
+    tiling tiles = {.rows = side, .columns = side};
     for (int i = 0; i < variant_argument_count(maker); i++)
         if (maker->usages[i].looks_up_rows)
             tiles.swizzle = SQUARES_A_COLUMN;
@@ -115,7 +139,10 @@ static void add_pointwise(variant_maker *maker, const kernel_domain *domain, ir_
         base.kernel = widened;
         base.usages = usage_analyse(widened->memory, widened);
     }
-    streaming_add_alignments(&base, !is_elementwise);
+    streaming_add_aligned(&base);
+    if (rank > 1)
+        add_reshaped(maker, domain, tiles);
+    streaming_add_misaligned(&base, !is_elementwise);
     add_partly_aligned(&base, rank, bytes);
     streaming_add_contiguous(&base);
     if (rank > 1)

@@ -32,8 +32,8 @@ bool retile_widen(const kernel_domain *domain, tiling *tiles) {
     int last = domain->pattern.rank - 1;
     int64_t wanted = RETILE_BLOCK_BYTES / retile_element_bytes(domain);
     int64_t lanes = ir_shape_lanes(&domain->pattern.access.shape);
-    tiling wide = *tiles =
-        (tiling){last ? domain->axes[last - 1].length : 1, domain->axes[last].length, 0, 0, 0};
+    tiling wide = *tiles = (tiling){.rows = last ? domain->axes[last - 1].length : 1,
+                                    .columns = domain->axes[last].length};
     if (2 * lanes >= wanted)
         return false;
     for (int64_t step = 1; step < wanted; step *= 2) {
@@ -169,6 +169,10 @@ ir_function *retile(const kernel_domain *old, const tiling *tiles) {
     ir_value *row = ir_tensor_extent(domain, old->pattern.rank - 1);
     if (tiles->longest_row)
         ir_require(builder, ir_binary_with(builder, SCALAR_LE, row, tiles->longest_row));
+    if (tiles->most_rows)
+        ir_require(builder, ir_binary_with(builder, SCALAR_LE,
+                                           ir_tensor_extent(domain, old->pattern.rank - 2),
+                                           tiles->most_rows));
     pointwise_tile tile = (tiles->rows ? take_box : take_in_order)(builder, domain, tiles);
     return finish(&rewriter, old, &tile, tiles->swizzle);
 }

@@ -13,7 +13,7 @@ typedef struct {
     // A block takes a box of the last two axes; or, with no rows, this many elements in order.
     int64_t rows, columns;
     int swizzle;
-    int64_t longest_row, most_elements; // bounds on the calls that it takes; 0 for none
+    int64_t longest_row, most_rows, most_elements; // bounds on the calls that it takes; 0 for none
 } tiling;
 
 // The domain's kernel may assume bounds on its extents, which become tests.

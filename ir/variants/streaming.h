@@ -15,8 +15,9 @@ typedef struct {
 // does.
 void streaming_add_variant(variant_maker *maker, const ir_function *kernel, streaming_layouts given,
                            const char *name, const char *condition);
-// Rows that are aligned, and then rows that are rotated or aligned more weakly.
-void streaming_add_alignments(variant_maker *maker, bool may_rotate);
+void streaming_add_aligned(variant_maker *maker);
+// Rows that are rotated onto vectors, or else aligned more weakly.
+void streaming_add_misaligned(variant_maker *maker, bool may_rotate);
 void streaming_add_contiguous(variant_maker *maker);
 void streaming_add_transposed(variant_maker *maker, const ir_function *kernel, bool may_be_aligned);
 

@@ -79,9 +79,12 @@ static bool has_wide_matrix(const variant_maker *maker) {
     return false;
 }
 
-void streaming_add_alignments(variant_maker *maker, bool may_rotate) {
+void streaming_add_aligned(variant_maker *maker) {
     streaming_add_variant(maker, maker->kernel, (streaming_layouts){aligned, aligned, NULL},
                           "aligned", "rows are contiguous, and start and end on 16 bytes");
+}
+
+void streaming_add_misaligned(variant_maker *maker, bool may_rotate) {
     if (has_wide_matrix(maker) && !(may_rotate && add_windows(maker)))
         add_weaker_alignments(maker);
 }
@@ -94,7 +97,8 @@ void streaming_add_contiguous(variant_maker *maker) {
 void ladder_add_streaming(variant_maker *maker) {
     if (ladder_add_pointwise(maker))
         return;
-    streaming_add_alignments(maker, true);
+    streaming_add_aligned(maker);
+    streaming_add_misaligned(maker, true);
     streaming_add_contiguous(maker);
     if (has_wide_matrix(maker))
         streaming_add_transposed(maker, maker->kernel, false);

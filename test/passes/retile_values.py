@@ -51,13 +51,23 @@ def integers(*shape):
     return rng.integers(-60, 60, shape)
 
 
-for height, width in (1, 1), (70, 3), (65, 32), (8, 40), (5, 136), (16, 257):
+for height, width in (1, 1), (70, 3), (65, 32), (8, 40), (17, 64), (17, 65), (5, 136), (16, 257):
     x, ids = integers(8, width), rng.integers(-2, 10, height)
     above = np.pad(x, ((1, height), (0, 0)), constant_values=7)[:height]
     looked_up = np.pad(x, ((2, 2), (0, 1)))[ids + 2, 1:]
     kernels.neighbours(exact(above - looked_up + np.arange(width)), x, ids)
 
-for shape in (1, 1), (3, 700), (700, 3), (80, 48), (65, 67):
+for shape in (
+    (1, 1),
+    (3, 700),
+    (700, 3),
+    (300, 21),
+    (300, 22),
+    (32, 131),
+    (33, 131),
+    (80, 48),
+    (65, 67),
+):
     x = integers(*shape)
     kernels.turned(exact(x.T), x)
 
