@@ -7,6 +7,12 @@
 // The worker warps that tileiras offers.
 enum { FEW_WARPS = 4, MANY_WARPS = 8, WARP_THREADS = 32 };
 
+// Lanes of a product's accumulators: the most that leave registers for pointers, and that one SM
+// holds.
+enum { MOST_POINTER_LANES = 128 * 64, ONE_SM_ACCUMULATES = 128 * 256 };
+
+// True for an f32 product so small that four blocks fit on an SM.
+bool hints_is_light_product(const ir_op *product);
 bool hints_allow_clusters(const ir_function *kernel, const pass_context *context);
 ir_hints hints_for_products(const ir_function *kernel, const pass_context *context);
 

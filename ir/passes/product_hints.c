@@ -7,8 +7,9 @@ enum {
     SMALL_ACCUMULATOR = 16 * 64,
     LONE_BLOCK_MANY_WARPS = 64 * 128,
     FEW_WARPS_ACCUMULATE = 128 * 128,
-    ONE_SM_ACCUMULATES = 128 * 256,
     SMALL_ACCUMULATOR_OCCUPANCY = 4,
+    LIGHT_PRODUCT_LANES = 64 * 64,
+    LIGHT_STEP_BYTES = 12 << 10,
     // With larger factors, two blocks cannot both keep enough steps in shared memory.
     TWO_BLOCKS_STEP_BYTES = 48 << 10,
     // From this size, one block with all of it is faster, unless its stores or its epilogue need
@@ -25,17 +26,28 @@ typedef struct {
     int64_t step_bytes;  // of the largest product's factors
     bool is_chained;     // a product's factor comes from an earlier one in its region
     bool has_several;    // a region has several products
-    bool has_f32_factors;
+    bool has_f32_factors, has_heavy_product;
     int epilogue_ops; // on large float tiles, outside any loop
     bool loads_by_tma, stores_by_tma;
     bool *follows; // by value id: it depends on a product of its region
 } product_summary;
 
+static int64_t factor_bytes(const ir_op *product) {
+    return ir_tile_bytes(ir_operand(product, 0)) + ir_tile_bytes(ir_operand(product, 1));
+}
+
+bool hints_is_light_product(const ir_op *product) {
+    return ir_operand(product, 0)->type->element == SCALAR_F32 &&
+           ir_shape_lanes(&ir_result(product)->type->shape) <= LIGHT_PRODUCT_LANES &&
+           factor_bytes(product) <= LIGHT_STEP_BYTES;
+}
+
 // Gives the f32 lanes that it holds. An f32 product keeps each step's sum beside the running one,
 // or else sums in f64.
 static int64_t note_product(const ir_op *op, product_summary *summary) {
     bool is_f32 = ir_operand(op, 0)->type->element == SCALAR_F32;
-    int64_t bytes = ir_tile_bytes(ir_operand(op, 0)) + ir_tile_bytes(ir_operand(op, 1));
+    int64_t bytes = factor_bytes(op);
+    summary->has_heavy_product |= !hints_is_light_product(op);
     summary->has_f32_factors |= is_f32;
     summary->step_bytes = bytes > summary->step_bytes ? bytes : summary->step_bytes;
     return ir_tile_bytes(ir_result(op)) / (int64_t)sizeof(float) * (is_f32 ? 2 : 1);
@@ -101,11 +113,12 @@ bool hints_load_by_tma(const ir_function *kernel, const pass_context *context) {
 ir_hints hints_for_products(const ir_function *kernel, const pass_context *context) {
     product_summary summary = summarise_kernel(kernel, context);
     ir_hints hints = {.occupancy = 2, .latency = summary.is_chained ? CHAINED_PRODUCT_LATENCY : 0};
-    if (summary.accumulated <= SMALL_ACCUMULATOR && !summary.has_f32_factors)
+    if (summary.has_f32_factors ? !summary.has_heavy_product && !summary.has_several
+                                : summary.accumulated <= SMALL_ACCUMULATOR)
         hints.occupancy = SMALL_ACCUMULATOR_OCCUPANCY;
     // Left alone, tileiras loads such factors only once the step before is done.
-    else if (summary.accumulated <= SMALL_ACCUMULATOR && summary.loads_by_tma &&
-             !summary.is_chained)
+    if (summary.has_f32_factors && summary.accumulated <= SMALL_ACCUMULATOR &&
+        summary.loads_by_tma && !summary.is_chained)
         hints.latency = BUFFERING_LATENCY;
     bool stands_alone = summary.step_bytes >= ONE_BLOCK_STEP_BYTES && summary.loads_by_tma &&
                         summary.stores_by_tma && !summary.is_chained && !summary.has_f32_factors &&

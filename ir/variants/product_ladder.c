@@ -1,13 +1,13 @@
 // The variants of a kernel with an mma, whose speed depends on TMA reading its factors.
 #include "ir/analysis/access.h"
+#include "ir/passes/hints.h"
 #include "ir/variants/sharing.h"
 #include "ir/variants/staging.h"
 #include "ir/variants/traffic.h"
 
 // Each has variants of its own. Any others are staged.
 enum { MOST_TRANSPOSED_FACTORS = 2 };
-// Larger products have no registers left for pointers.
-enum { MOST_WORD_ALIGNED_LANES = 128 * 64 };
+enum { WORD_BYTES = 4 };
 
 static bool may_be_transposed(const tensor_usage *usage) {
     return usage->is_boxed_factor &&
@@ -46,8 +46,7 @@ static bool may_have_ragged_rows(const variant_maker *maker) {
 
 static bool has_small_products(const variant_maker *maker) {
     IR_EACH_NESTED_OP (op, &maker->kernel->body)
-        if (ir_is_product(op) &&
-            ir_shape_lanes(&ir_result(op)->type->shape) > MOST_WORD_ALIGNED_LANES)
+        if (ir_is_product(op) && ir_shape_lanes(&ir_result(op)->type->shape) > MOST_POINTER_LANES)
             return false;
     for (int i = 0; i < variant_argument_count(maker); i++)
         if (maker->usages[i].is_boxed_factor)
@@ -55,21 +54,38 @@ static bool has_small_products(const variant_maker *maker) {
     return false;
 }
 
-// Asynchronous copies take four bytes or more, and need no launch before them.
-static void add_word_aligned(variant_maker *maker, const char *name, const char *like) {
+static bool has_narrow_factor(const variant_maker *maker) {
+    VECTOR_EACH (argument, maker->kernel->signature->arguments)
+        if (maker->usages[argument->index].is_boxed_factor &&
+            scalar_bytes(argument->element) < WORD_BYTES)
+            return true;
+    return false;
+}
+
+// Pointers need no launch before them, so they win where the factors are read only a few times.
+// Asynchronous copies take a word or more. `like` is the variant that would use TMA.
+static void add_by_pointers(variant_maker *maker, const ir_lowered *like, const char *like_name,
+                            const char *prefix) {
     if (!has_small_products(maker))
         return;
-    ir_lowered *lowered =
-        variant_describe(maker, (tensor_layout){.alignment = 4}, -1, (tensor_layout){0});
-    ir_variant *variant =
-        variant_add_direct(maker, lowered, name,
-                           arena_format(maker->memory,
-                                        "as %s, but the factors' rows start and end on 4 bytes, "
-                                        "and copying them would not gain",
-                                        like));
-    if (variant && maker->options->architecture >= 90)
+    for (int by_words = 1; by_words >= !has_narrow_factor(maker); by_words--) {
+        tensor_layout factors = {.alignment = by_words ? WORD_BYTES : 0};
+        ir_variant *variant = variant_add_direct(
+            maker, variant_describe(maker, factors, -1, (tensor_layout){0}),
+            arena_format(maker->memory, "%s%s", prefix, by_words ? "aligned4" : "contiguous"),
+            arena_format(
+                maker->memory,
+                "as %s, but the factors' rows start and end %s, and copying them would not gain",
+                like_name, by_words ? "on 4 bytes" : "anywhere"));
+        if (!variant || maker->options->architecture < 90)
+            continue;
+        ir_rewriter header = variant_bind(maker, maker->kernel, &maker->arguments);
+        ir_value *staging_pays =
+            (by_words ? traffic_outweighs_word_loads : traffic_outweighs_lane_loads)(maker);
+        variant_add_gain_test(maker, variant, ir_not(&maker->host, staging_pays));
         variant_add_gain_test(maker, variant,
-                              ir_not(&maker->host, traffic_outweighs_word_loads(maker)));
+                              ir_not(&maker->host, variant_facts_hold(&header, &like->facts)));
+    }
 }
 
 // Only weights are commonly transposed where a product has few tiles.
@@ -77,11 +93,14 @@ static void add_shared_sums(variant_maker *maker, tensor_layout factors) {
     sharing shares;
     if (!factors.may_end_ragged || !sharing_begin(maker, &shares))
         return;
+    sharing_set_loads(&shares, true);
     ir_lowered *aligned = add_products(
         &shares.first, factors, (tensor_layout){0}, 1, "shared",
         "the tiles are so few and the sums so long that blocks should share them, rows "
         "are contiguous, and the factors' are aligned to 16 bytes");
-    add_word_aligned(&shares.first, "shared_aligned4", "shared");
+    sharing_set_loads(&shares, false);
+    add_by_pointers(&shares.first, aligned, "shared", "shared_");
+    sharing_set_loads(&shares, true);
     staging_add_variant(&shares.first, aligned, "shared", factors);
     sharing_end(&shares);
 }
@@ -99,7 +118,7 @@ void ladder_add_products(variant_maker *maker) {
     if (may_have_ragged_rows(maker))
         ragged = add_products(maker, factors, (tensor_layout){0}, MOST_TRANSPOSED_FACTORS, "ragged",
                               "rows are contiguous, and the factors' are aligned to 16 bytes");
-    add_word_aligned(maker, "aligned4", "aligned");
+    add_by_pointers(maker, aligned, "aligned", "");
     staging_add_variant(maker, aligned, "aligned", factors);
     if (ragged)
         staging_add_variant(maker, ragged, "ragged", factors);

@@ -4,6 +4,7 @@
 #include "ir/analysis/access.h"
 #include "ir/analysis/sums.h"
 #include "ir/passes/grid.h"
+#include "ir/passes/hints.h"
 #include "ir/variants/box.h"
 
 enum { ADDED_ARGUMENTS = 2, SCRATCH_RANK = 3 };
@@ -113,6 +114,7 @@ static ir_access scratch_tile(ir_rewriter *rewriter, ir_value *share) {
     return access;
 }
 
+// A small tile goes without TMA, whose warps would take the registers that pointers need.
 static void store_share(ir_rewriter *rewriter, const ir_op *loop) {
     const sharer *self = rewriter->state;
     ir_builder *builder = &rewriter->builder;
@@ -129,8 +131,7 @@ static void store_share(ir_rewriter *rewriter, const ir_op *loop) {
     ir_value *total = ir_result(ir_copy_op_with(rewriter, loop, &operands));
     ir_access store = scratch_tile(rewriter, self->share);
     store.value = total;
-    // TMA would add warps of its own, whose registers a block that loads by pointers needs.
-    store.attributes.no_tma = true;
+    store.attributes.no_tma = ir_shape_lanes(&store.shape) <= MOST_POINTER_LANES;
     ir_build_access(builder, IR_WRITE, &store);
     ir_build_op(builder, IR_RETURN, NULL, 0, NULL);
 }
@@ -195,7 +196,8 @@ static bool is_lanewise(const ir_function *kernel) {
 bool shared_sum_create(const ir_function *kernel, shared_sum *sum) {
     sum->loop = find_loop(kernel);
     sum->product = find_product(sum->loop);
-    if (!sum->product || ir_kernel_grid(kernel)->operands.count == IR_MAX_GRID_RANK)
+    if (!sum->product || ir_kernel_grid(kernel)->operands.count == IR_MAX_GRID_RANK ||
+        ir_shape_lanes(&ir_result(sum->loop)->type->shape) > ONE_SM_ACCUMULATES)
         return false;
     const ir_type *tile = ir_result(sum->loop)->type;
     const ir_signature *signature = extend_signature(kernel, tile->element);

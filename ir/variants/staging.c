@@ -10,16 +10,6 @@ enum { ROW_ALIGNMENT_BYTES = 128 };
 
 static const char PARTS_VARIANT[] = "staged_parts";
 
-static ir_value *facts_hold(ir_rewriter *header, const ir_facts *facts) {
-    ir_values tests = {0};
-    VECTOR_EACH (fact, *facts)
-        facts_add_tests(header, fact, &tests);
-    ir_value *all = ir_bool(&header->builder, true);
-    VECTOR_EACH (test, tests)
-        all = ir_binary(&header->builder, SCALAR_AND, all, *test);
-    return all;
-}
-
 typedef struct {
     variant_maker *maker;
     ir_variant *variant;
@@ -36,8 +26,9 @@ static void add_copies(stager *self, const ir_argument *factor, ir_values *argum
         ir_lowered *copier = copier_for(maker, factor, is_transposed);
         arguments->items[0] = self->tested.items[factor->index];
         ir_rewriter header = variant_bind(maker, copier->kernel, arguments);
-        ir_value *runs = ir_binary(&maker->host, SCALAR_AND, facts_hold(&header, &copier->facts),
-                                   variant_has_small_grid(&header));
+        ir_value *runs =
+            ir_binary(&maker->host, SCALAR_AND, variant_facts_hold(&header, &copier->facts),
+                      variant_has_small_grid(&header));
         runs = ir_binary(&maker->host, SCALAR_AND, is_needed, runs);
         is_needed = ir_binary(&maker->host, SCALAR_XOR, is_needed, runs);
         ir_map(&header, copier->kernel->body.arguments.items[0], scratch);
@@ -61,8 +52,9 @@ static void stage_factor(stager *self, const tensor_usage *usage, tensor_layout 
             line = ROW_ALIGNMENT_BYTES / unit_bytes;
     ir_facts aligned = {0};
     layout_add_facts(maker->memory, &aligned, usage, layout);
-    ir_value *is_needed = factor->holds_parts ? ir_bool(host, true)
-                                              : ir_not(host, facts_hold(&self->header, &aligned));
+    ir_value *is_needed = factor->holds_parts
+                              ? ir_bool(host, true)
+                              : ir_not(host, variant_facts_hold(&self->header, &aligned));
 
     // The copier's parameters: two pointers, the extents and the padded width, and both strides.
     ir_value *values[3 * IR_MAX_TENSOR_RANK + 4], **extents = values + 2,
@@ -142,7 +134,7 @@ void staging_add_variant(variant_maker *maker, ir_lowered *code, const char *tar
                                  "as %s, after copying each misaligned factor to "
                                  "scratch, if the product is large enough to gain",
                                  target));
-    variant_add_gain_test(maker, variant, traffic_outweighs_single_loads(maker));
+    variant_add_gain_test(maker, variant, traffic_outweighs_general_loads(maker));
     add_staged(maker, variant, code, target, maker->usages, layout);
 }
 

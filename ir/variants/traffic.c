@@ -9,7 +9,10 @@ enum {
     LEAST_BYTES_A_BLOCK = 1 << 15,
     LEAST_BYTES_MOVED = 1 << 20,
     SECTOR_BYTES = 32, // what it costs there to store one element
+    HIDDEN_BYTES_A_STORE = 4,
     // Otherwise the blocks must read the factors this many times, and this many bytes more.
+    LANE_LOADS_REUSE = 2,
+    LANE_LOADS_BYTES = 4 << 20,
     WORD_LOADS_REUSE = 8,
     WORD_LOADS_BYTES = 64 << 20,
     SPLITTING_REUSE = 4,
@@ -54,7 +57,7 @@ ir_value *traffic_factor_bytes(variant_maker *maker) {
     return estimate(maker).factors;
 }
 
-ir_value *traffic_outweighs_single_loads(variant_maker *maker) {
+ir_value *traffic_outweighs_general_loads(variant_maker *maker) {
     ir_builder *host = &maker->host;
     traffic sums = estimate(maker);
     ir_value *least = ir_binary_with(host, SCALAR_MUL, sums.blocks, LEAST_BYTES_A_BLOCK);
@@ -67,6 +70,16 @@ static ir_value *reads_more_than(variant_maker *maker, int64_t reuse, int64_t by
     traffic sums = estimate(maker);
     ir_value *least = ir_binary_with(host, SCALAR_MUL, sums.factors, reuse);
     return ir_binary(host, SCALAR_GT, sums.read, ir_binary_with(host, SCALAR_ADD, least, bytes));
+}
+
+// Loads can hide behind the stores of a large output.
+ir_value *traffic_outweighs_lane_loads(variant_maker *maker) {
+    ir_builder *host = &maker->host;
+    traffic sums = estimate(maker);
+    ir_value *hidden =
+        ir_binary_with(host, SCALAR_DIV, sums.written, SECTOR_BYTES / HIDDEN_BYTES_A_STORE);
+    return ir_binary(host, SCALAR_AND, reads_more_than(maker, LANE_LOADS_REUSE, LANE_LOADS_BYTES),
+                     ir_binary(host, SCALAR_GT, sums.read, hidden));
 }
 
 ir_value *traffic_outweighs_word_loads(variant_maker *maker) {

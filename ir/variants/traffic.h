@@ -8,8 +8,9 @@
 ir_value *traffic_factor_bytes(variant_maker *maker);
 // Each gives a host value: true when the blocks read enough to pay for copying the factors first,
 // where otherwise they would...
-ir_value *traffic_outweighs_single_loads(variant_maker *maker); // read element by element
-ir_value *traffic_outweighs_word_loads(variant_maker *maker);   // read four bytes at a time
-ir_value *traffic_outweighs_splitting(variant_maker *maker);    // cut f32 factors into parts
+ir_value *traffic_outweighs_general_loads(variant_maker *maker); // run the general variant
+ir_value *traffic_outweighs_lane_loads(variant_maker *maker);    // read element by element
+ir_value *traffic_outweighs_word_loads(variant_maker *maker);    // read four bytes at a time
+ir_value *traffic_outweighs_splitting(variant_maker *maker);     // cut f32 factors into parts
 
 #endif

@@ -57,6 +57,16 @@ ir_value *variant_has_small_grid(ir_rewriter *header) {
     return ir_binary_with(&header->builder, SCALAR_LE, count_blocks(header), SMALL_GRID_BLOCKS);
 }
 
+ir_value *variant_facts_hold(ir_rewriter *header, const ir_facts *facts) {
+    ir_values tests = {0};
+    VECTOR_EACH (fact, *facts)
+        facts_add_tests(header, fact, &tests);
+    ir_value *all = ir_bool(&header->builder, true);
+    VECTOR_EACH (test, tests)
+        all = ir_binary(&header->builder, SCALAR_AND, all, *test);
+    return all;
+}
+
 void variant_add_tests(ir_variant *variant, ir_rewriter *header, const ir_lowered *lowered) {
     arena *memory = lowered->kernel->context->memory;
     VECTOR_EACH (fact, lowered->facts)

@@ -28,6 +28,7 @@ void variant_add_gain_test(variant_maker *maker, ir_variant *variant, ir_value *
 ir_rewriter variant_bind(variant_maker *maker, const ir_function *kernel,
                          const ir_values *arguments);
 ir_value *variant_has_small_grid(ir_rewriter *header);
+ir_value *variant_facts_hold(ir_rewriter *header, const ir_facts *facts);
 // Adds the tests for the facts of a lowered kernel, whose header is bound.
 void variant_add_tests(ir_variant *variant, ir_rewriter *header, const ir_lowered *lowered);
 // Adds a launch, which runs only where `is_needed` holds, unless that is NULL. The kernel is

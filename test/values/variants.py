@@ -4,8 +4,10 @@
 from harness import Module, exact, placed, random
 
 SOURCE = """
+#include "copy.tile"
 #include "matmul.tile"
 export product = matmul<f16, 32, 32, 32>;
+export turn = transpose_matrix<f16>;
 export single = matmul<f32, 64, 32, 16>;
 """
 kernels = Module(
@@ -34,8 +36,12 @@ def columns(tensor, stride):
 
 a, b = random("f16", 2, 7, 67)
 kernels.subtract(exact(a - b), a, b, variant="small")
-a, b = random("f16", 2, 1600, 21)
-kernels.subtract(*(rows(tensor, 24) for tensor in (exact(a - b), a, b)), variant="narrow")
+for variant, n in ("narrow", 15), ("half_width", 17), ("half_width", 31), ("contiguous", 33):
+    a, b = random("f16", 2, 2300, n)
+    kernels.subtract(*(rows(tensor, 35) for tensor in (exact(a - b), a, b)), variant=variant)
+for variant, m in ("few_rows", 21), ("contiguous", 22):
+    a = random("f16", 1601, m)
+    kernels.turn(exact(a.T), a, variant=variant)
 
 for m in 496, 501:
     for variant, n, stride, offset in [
@@ -74,14 +80,23 @@ for name, n in ("aligned", 72), ("ragged", 67):
 
 a, b = random("f16", 37, 46), random("f16", 46, 70)
 kernels.product(exact(a @ b), a, b, variant="aligned4")
+kernels.product(exact(a @ b), rows(a, 47), b, variant="contiguous")
 
 # One tile and a long sum.
 a, b = random("f16", 5, 1504, low=-1, high=1), random("f16", 1504, 16, low=-1, high=1)
 kernels.product(exact(a @ b), a, b, variant="shared")
 kernels.product(exact(a @ b), a, columns(b, 1504), variant="shared_b_transposed")
 kernels.product(exact(a @ b), rows(a, 1506), b, variant="shared_aligned4")
-kernels.product(exact(a @ b), rows(a, 1505), b, variant="staged_shared")
+kernels.product(exact(a @ b), rows(a, 1505), b, variant="shared_contiguous")
+kernels.product(exact(a @ b), columns(a, 5), b, variant="staged_shared")
+
+# Too short a sum to share by TMA, which is still faster than sharing it by pointers.
+a, b = a[:, :512], b[:512]
+kernels.product(exact(a @ b), rows(a, 512), b, variant="aligned")
+kernels.product(exact(a @ b), rows(a, 513), b, variant="shared_contiguous")
 
 # Each factor is read many times.
+a, b = random("f16", 500, 201, low=-1, high=1), random("f16", 201, 504, low=-1, high=1)
+kernels.product(exact(a @ b), a, b, variant="staged_aligned")
 a, b = random("f32", 1100, 48), random("f32", 48, 700)
 kernels.single(exact(a @ b), a, b, variant="staged_parts")
