@@ -110,11 +110,18 @@ bool hints_load_by_tma(const ir_function *kernel, const pass_context *context) {
     return summarise_kernel(kernel, context).loads_by_tma;
 }
 
+// TMA needs shared memory for several steps of each block.
+static bool fits_four_blocks(const product_summary *summary) {
+    if (summary->has_f32_factors)
+        return !summary->has_heavy_product && !summary->has_several;
+    return summary->accumulated <= SMALL_ACCUMULATOR &&
+           (summary->step_bytes <= LIGHT_STEP_BYTES || !summary->loads_by_tma);
+}
+
 ir_hints hints_for_products(const ir_function *kernel, const pass_context *context) {
     product_summary summary = summarise_kernel(kernel, context);
     ir_hints hints = {.occupancy = 2, .latency = summary.is_chained ? CHAINED_PRODUCT_LATENCY : 0};
-    if (summary.has_f32_factors ? !summary.has_heavy_product && !summary.has_several
-                                : summary.accumulated <= SMALL_ACCUMULATOR)
+    if (fits_four_blocks(&summary))
         hints.occupancy = SMALL_ACCUMULATOR_OCCUPANCY;
     // Left alone, tileiras loads such factors only once the step before is done.
     if (summary.has_f32_factors && summary.accumulated <= SMALL_ACCUMULATOR &&

@@ -89,28 +89,42 @@ static void add_by_pointers(variant_maker *maker, const ir_lowered *like, const 
 }
 
 // Only weights are commonly transposed where a product has few tiles.
-static void add_shared_sums(variant_maker *maker, tensor_layout factors) {
-    sharing shares;
-    if (!factors.may_end_ragged || !sharing_begin(maker, &shares))
-        return;
-    sharing_set_loads(&shares, true);
+static void add_shared_sums(sharing *shares, tensor_layout factors) {
+    sharing_open(shares, SHARING_BY_TMA);
     ir_lowered *aligned = add_products(
-        &shares.first, factors, (tensor_layout){0}, 1, "shared",
+        &shares->first, factors, (tensor_layout){0}, 1, "shared",
         "the tiles are so few and the sums so long that blocks should share them, rows "
         "are contiguous, and the factors' are aligned to 16 bytes");
-    sharing_set_loads(&shares, false);
-    add_by_pointers(&shares.first, aligned, "shared", "shared_");
-    sharing_set_loads(&shares, true);
-    staging_add_variant(&shares.first, aligned, "shared", factors);
-    sharing_end(&shares);
+    sharing_close(shares);
+    sharing_open(shares, SHARING_BY_POINTERS);
+    add_by_pointers(&shares->first, aligned, "shared", "shared_");
+    sharing_close(shares);
+    sharing_open(shares, SHARING_BY_TMA);
+    staging_add_variant(&shares->first, aligned, "shared", factors);
+    sharing_close(shares);
+}
+
+// The variants that come before the direct ones, as they gain even on aligned factors.
+static void add_reorganised(variant_maker *maker, tensor_layout factors) {
+    sharing shares;
+    bool may_share = factors.may_end_ragged && sharing_create(maker, &shares);
+    if (may_share) {
+        sharing_open(&shares, SHARING_AS_PARTS);
+        staging_add_parts(&shares.first, "shared_parts", factors);
+        sharing_close(&shares);
+    }
+    staging_add_parts(maker, "parts", factors);
+    if (may_share) {
+        add_shared_sums(&shares, factors);
+        sharing_destroy(&shares);
+    }
 }
 
 void ladder_add_products(variant_maker *maker) {
     // TMA clips a ragged row by itself.
     tensor_layout factors = {.alignment = VECTOR_BYTES,
                              .may_end_ragged = maker->options->architecture >= 90};
-    add_shared_sums(maker, factors);
-    staging_add_parts(maker, factors);
+    add_reorganised(maker, factors);
     ir_lowered *aligned = add_products(maker, factors, (tensor_layout){.alignment = VECTOR_BYTES},
                                        MOST_TRANSPOSED_FACTORS, "aligned",
                                        "rows are contiguous, and aligned to 16 bytes");

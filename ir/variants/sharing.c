@@ -7,14 +7,17 @@
 
 // From an H100.
 enum {
-    LEAST_TRIPS_A_SHARE = 4,
-    TMA_TRIP_NANOSECONDS = 250,      // the least that a trip takes
-    POINTER_TRIP_NANOSECONDS = 1000, // with no pipeline, it waits for memory
-    POINTER_TRIP_LANES = 8192,       // of the factors; with fewer, four blocks have the registers
-    TERMS_A_NANOSECOND = 3500,       // of one SM, on 16-bit factors
-    F32_SLOWDOWN = 12,
+    LEAST_SHARE_NANOSECONDS = 1000,
+    LEAST_TRIP_NANOSECONDS = 250,
+    TERMS_A_NANOSECOND = 3500,   // of one SM, on 16-bit factors
+    TMA_BYTES_A_NANOSECOND = 64, // of one SM
+    PARTS_SLOWDOWN = 12,
+    F32_SLOWDOWN = 24,
     LIGHT_F32_SLOWDOWN = 48,
     LIGHT_F32_BLOCKS = 8,            // for each SM, so that all finish together
+    POINTER_LANES_A_NANOSECOND = 4,  // of one block
+    FOUR_BLOCKS_LANES = 8192,        // of the factors; with more, registers allow two blocks
+    TWO_BLOCKS_F32_LANES = 4096,     // with more, they allow one
     LAUNCH_NANOSECONDS = 6000,       // what the second kernel adds, with a small tile
     SCRATCH_BYTES_A_NANOSECOND = 32, // of one SM
     MEMORY_BYTES_A_NANOSECOND = 2048,
@@ -22,56 +25,48 @@ enum {
 
 // How an SM works through the first kernel's blocks.
 typedef struct {
-    int64_t together; // blocks at once
+    int64_t together, most; // blocks at once, and in all
     int64_t trip_nanoseconds;
 } pace;
 
-static bool is_slow(const ir_op *product) {
-    return scalar_bytes(ir_operand(product, 0)->type->element) >= 4;
+static int64_t larger(int64_t x, int64_t y) {
+    return x > y ? x : y;
 }
 
-static pace pace_of(const ir_op *product, bool by_tma) {
-    const ir_shape *left = &ir_operand(product, 0)->type->shape;
+static pace pace_of(const ir_op *product, sharing_loads loads) {
+    const ir_type *left = ir_operand(product, 0)->type;
     int64_t lanes = ir_shape_lanes(&ir_result(product)->type->shape);
-    int64_t work = lanes * left->sizes[1];
-    pace own = {1, TMA_TRIP_NANOSECONDS};
-    if (is_slow(product)) {
-        own.together = lanes <= MOST_POINTER_LANES ? 2 : 1;
-        work *= hints_is_light_product(product) ? LIGHT_F32_SLOWDOWN : F32_SLOWDOWN;
-    } else if (!by_tma) {
-        int64_t loaded =
-            ir_shape_lanes(left) + ir_shape_lanes(&ir_operand(product, 1)->type->shape);
-        own = (pace){loaded < POINTER_TRIP_LANES ? 4 : 2, POINTER_TRIP_NANOSECONDS};
+    int64_t loaded =
+        ir_shape_lanes(&left->shape) + ir_shape_lanes(&ir_operand(product, 1)->type->shape);
+    bool by_pointers = loads == SHARING_BY_POINTERS, is_light = false;
+    int64_t together = 1, slowdown = 1;
+    if (loads == SHARING_AS_PARTS) {
+        slowdown = PARTS_SLOWDOWN;
+    } else if (scalar_bytes(left->element) >= 4) {
+        is_light = hints_is_light_product(product);
+        slowdown = is_light ? LIGHT_F32_SLOWDOWN : F32_SLOWDOWN;
+        together =
+            lanes > MOST_POINTER_LANES || (by_pointers && loaded > TWO_BLOCKS_F32_LANES) ? 1 : 2;
+    } else if (by_pointers) {
+        together = loaded < FOUR_BLOCKS_LANES ? 4 : 2;
     }
-    int64_t busy = work * own.together / TERMS_A_NANOSECOND;
-    return (pace){own.together, busy > own.trip_nanoseconds ? busy : own.trip_nanoseconds};
-}
-
-static ir_value *times_sm_count(variant_maker *maker, int64_t count) {
-    ir_value *sms = ir_parameter(maker->plan->host, IR_PARAMETER_SM_COUNT, 0);
-    return ir_binary_with(&maker->host, SCALAR_MUL, ir_convert(&maker->host, sms, SCALAR_I64, true),
-                          count);
+    int64_t multiplying = together * slowdown * lanes * left->shape.sizes[1] / TERMS_A_NANOSECOND;
+    int64_t loading = by_pointers ? loaded / POINTER_LANES_A_NANOSECOND
+                                  : loaded * scalar_bytes(left->element) / TMA_BYTES_A_NANOSECOND;
+    return (pace){together, is_light ? LIGHT_F32_BLOCKS : together,
+                  larger(larger(multiplying, loading), LEAST_TRIP_NANOSECONDS)};
 }
 
 static ir_value *nanoseconds(variant_maker *maker, pace own, ir_value *blocks, ir_value *trips) {
     ir_builder *host = &maker->host;
     ir_value *rounds =
-        ir_binary(host, SCALAR_CEIL_DIV, blocks, times_sm_count(maker, own.together));
+        ir_binary(host, SCALAR_CEIL_DIV, blocks, variant_times_sm_count(maker, own.together));
     return ir_binary_with(host, SCALAR_MUL, ir_binary(host, SCALAR_MUL, rounds, trips),
                           own.trip_nanoseconds);
 }
 
-// How many blocks to make at most. Light products that read their factors often are better staged.
-static ir_value *find_room(variant_maker *maker, const ir_op *product, pace own) {
-    ir_value *resident = times_sm_count(maker, own.together);
-    return hints_is_light_product(product)
-               ? ir_select(&maker->host, traffic_outweighs_splitting(maker), resident,
-                           times_sm_count(maker, LIGHT_F32_BLOCKS))
-               : resident;
-}
-
 static ir_value *choose_shares(sharing *self, pace own) {
-    variant_maker *maker = self->source;
+    variant_maker *maker = self->first.whole;
     ir_builder *host = &maker->host;
     int64_t tile_bytes = ir_tile_bytes(ir_result(self->sum.loop));
     ir_rewriter header = variant_bind(maker, maker->kernel, &maker->arguments);
@@ -79,9 +74,10 @@ static ir_value *choose_shares(sharing *self, pace own) {
     ir_value *blocks = grid_block_count(host, &counts);
     ir_value *trips = ir_copy_early(&header, ir_operand(self->sum.loop, 1));
     trips = ir_convert(host, trips, SCALAR_I64, true);
-    ir_value *room = find_room(maker, self->sum.product, own);
+    ir_value *room = variant_times_sm_count(maker, own.most);
+    int64_t least_trips = (LEAST_SHARE_NANOSECONDS - 1) / own.trip_nanoseconds + 1;
     ir_value *shares = ir_binary(host, SCALAR_MIN, ir_binary(host, SCALAR_DIV, room, blocks),
-                                 ir_binary_with(host, SCALAR_DIV, trips, LEAST_TRIPS_A_SHARE));
+                                 ir_binary_with(host, SCALAR_DIV, trips, least_trips));
     shares =
         ir_binary_with(host, SCALAR_MAX, ir_binary_with(host, SCALAR_MIN, shares, MOST_SHARES), 2);
     ir_value *all_shares = ir_binary(host, SCALAR_MUL, blocks, shares);
@@ -121,12 +117,11 @@ static void turn_to(variant_maker *maker, const ir_function *kernel) {
     maker->usages[variant_argument_count(maker) - 2] = (tensor_usage){0};
 }
 
-bool sharing_begin(variant_maker *maker, sharing *self) {
+bool sharing_create(variant_maker *maker, sharing *self) {
     if (!shared_sum_create(maker->kernel, &self->sum))
         return false;
-    self->source = maker;
-    self->first_variant = maker->plan->variants.count;
     self->first = *maker;
+    self->first.whole = maker;
     self->first.arguments = bind_arguments(maker, self);
     self->second = self->first;
     turn_to(&self->first, self->sum.first);
@@ -135,10 +130,16 @@ bool sharing_begin(variant_maker *maker, sharing *self) {
     return true;
 }
 
-static void complete_variants(sharing *self) {
+void sharing_open(sharing *self, sharing_loads loads) {
+    self->first_variant = self->first.plan->variants.count;
+    self->first.arguments.items[variant_argument_count(&self->first) - 1] =
+        choose_shares(self, pace_of(self->sum.product, loads));
+}
+
+void sharing_close(sharing *self) {
     variant_maker *second = &self->second;
-    for (; self->first_variant < second->plan->variants.count; self->first_variant++) {
-        ir_variant *variant = &second->plan->variants.items[self->first_variant];
+    for (int i = self->first_variant; i < second->plan->variants.count; i++) {
+        ir_variant *variant = &second->plan->variants.items[i];
         ir_values tests = variant->tests;
         variant->tests = (ir_values){0};
         for (int j = 0; j < COUNT_OF(self->gains); j++)
@@ -152,14 +153,7 @@ static void complete_variants(sharing *self) {
     }
 }
 
-void sharing_set_loads(sharing *self, bool by_tma) {
-    complete_variants(self);
-    self->first.arguments.items[variant_argument_count(&self->first) - 1] =
-        choose_shares(self, pace_of(self->sum.product, by_tma));
-}
-
-void sharing_end(sharing *self) {
-    complete_variants(self);
+void sharing_destroy(sharing *self) {
     ir_function_destroy(self->sum.first);
     ir_function_destroy(self->sum.second);
 }

@@ -8,7 +8,9 @@
 // A cache line, so that no box of TMA's straddles more than it must.
 enum { ROW_ALIGNMENT_BYTES = 128 };
 
-static const char PARTS_VARIANT[] = "staged_parts";
+static const char *staged_name(const variant_maker *maker, const char *target) {
+    return arena_format(maker->memory, "staged_%s", target);
+}
 
 typedef struct {
     variant_maker *maker;
@@ -125,7 +127,7 @@ static void add_staged(variant_maker *maker, ir_variant *variant, ir_lowered *co
 
 void staging_add_variant(variant_maker *maker, ir_lowered *code, const char *target,
                          tensor_layout layout) {
-    const char *name = arena_format(maker->memory, "staged_%s", target);
+    const char *name = staged_name(maker, target);
     if (!layout.may_end_ragged || !can_stage(maker) || !variant_is_wanted(maker, name))
         return;
     ir_variant *variant =
@@ -158,31 +160,31 @@ static bool mark_parts(ir_rewriter *rewriter, const ir_op *op) {
 
 // `marker` has made `kernel` of the maker's.
 static void add_parts(variant_maker *maker, const ir_function *kernel, const ir_rewriter *marker,
-                      tensor_layout layout) {
+                      const char *target, tensor_layout layout) {
     variant_maker marked = *maker;
     marked.kernel = kernel;
     marked.usages = arena_copy(maker->memory, maker->usages,
                                variant_argument_count(maker) * sizeof *maker->usages);
     for (int i = 0; i < variant_argument_count(maker); i++)
         marked.usages[i].tensor = ir_mapped(marker, maker->usages[i].tensor);
-    ir_variant *variant = variant_add(maker, PARTS_VARIANT,
+    ir_variant *variant = variant_add(maker, staged_name(maker, target),
                                       "rows are contiguous, after cutting the f32 factors into "
                                       "parts in scratch, if the product is large enough to gain");
     variant_add_gain_test(maker, variant, traffic_outweighs_splitting(maker));
-    add_staged(maker, variant, variant_describe(&marked, layout, -1, (tensor_layout){0}), "parts",
+    add_staged(maker, variant, variant_describe(&marked, layout, -1, (tensor_layout){0}), target,
                marked.usages, layout);
 }
 
-void staging_add_parts(variant_maker *maker, tensor_layout layout) {
+void staging_add_parts(variant_maker *maker, const char *target, tensor_layout layout) {
     bool has_f32_factor = false;
     for (int i = 0; i < variant_argument_count(maker); i++)
         has_f32_factor |= may_hold_parts(&maker->usages[i]);
     if (!has_f32_factor || !layout.may_end_ragged || !can_stage(maker) ||
-        !variant_is_wanted(maker, PARTS_VARIANT))
+        !variant_is_wanted(maker, staged_name(maker, target)))
         return;
     ir_rewriter marker = ir_rewrite_begin(maker->kernel, mark_parts, maker->usages);
     ir_function *kernel = ir_rewrite_finish(&marker);
     if (parts_are_multiplied(kernel))
-        add_parts(maker, kernel, &marker, layout);
+        add_parts(maker, kernel, &marker, target, layout);
     ir_function_destroy(kernel);
 }

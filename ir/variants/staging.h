@@ -11,7 +11,7 @@ void staging_add_variant(variant_maker *maker, ir_lowered *code, const char *tar
                          tensor_layout layout);
 
 // The same for a product of f32 factors, which are then cut into bf16 parts once rather than by
-// each block that reads them.
-void staging_add_parts(variant_maker *maker, tensor_layout layout);
+// each block that reads them. `target` names the code that reads the parts.
+void staging_add_parts(variant_maker *maker, const char *target, tensor_layout layout);
 
 #endif

@@ -24,7 +24,9 @@ typedef struct {
     ir_value *factors, *read, *written; // bytes: of the factors, read from them, and of the outputs
 } traffic;
 
+// Shares read no more between them than the whole would.
 static traffic estimate(variant_maker *maker) {
+    maker = maker->whole ? maker->whole : maker;
     ir_builder *host = &maker->host;
     ir_rewriter header = variant_bind(maker, maker->kernel, &maker->arguments);
     ir_values counts = ir_mapped_operands(&header, ir_kernel_grid(maker->kernel));
@@ -72,14 +74,23 @@ static ir_value *reads_more_than(variant_maker *maker, int64_t reuse, int64_t by
     return ir_binary(host, SCALAR_GT, sums.read, ir_binary_with(host, SCALAR_ADD, least, bytes));
 }
 
-// Loads can hide behind the stores of a large output.
+// Loads can hide behind the stores of a large output. But a few blocks that each read much leave
+// the GPU waiting, unless they share their sums.
 ir_value *traffic_outweighs_lane_loads(variant_maker *maker) {
     ir_builder *host = &maker->host;
     traffic sums = estimate(maker);
     ir_value *hidden =
         ir_binary_with(host, SCALAR_DIV, sums.written, SECTOR_BYTES / HIDDEN_BYTES_A_STORE);
-    return ir_binary(host, SCALAR_AND, reads_more_than(maker, LANE_LOADS_REUSE, LANE_LOADS_BYTES),
-                     ir_binary(host, SCALAR_GT, sums.read, hidden));
+    ir_value *is_reused =
+        ir_binary(host, SCALAR_AND, reads_more_than(maker, LANE_LOADS_REUSE, LANE_LOADS_BYTES),
+                  ir_binary(host, SCALAR_GT, sums.read, hidden));
+    if (maker->whole)
+        return is_reused;
+    ir_value *is_long =
+        ir_binary(host, SCALAR_GT, sums.read,
+                  ir_binary_with(host, SCALAR_MUL, sums.blocks, LEAST_BYTES_A_BLOCK));
+    ir_value *is_few = ir_binary(host, SCALAR_LT, sums.blocks, variant_times_sm_count(maker, 1));
+    return ir_binary(host, SCALAR_OR, is_reused, ir_binary(host, SCALAR_AND, is_long, is_few));
 }
 
 ir_value *traffic_outweighs_word_loads(variant_maker *maker) {

@@ -48,6 +48,12 @@ ir_rewriter variant_bind(variant_maker *maker, const ir_function *kernel,
     return header;
 }
 
+ir_value *variant_times_sm_count(variant_maker *maker, int64_t count) {
+    ir_value *sms = ir_parameter(maker->plan->host, IR_PARAMETER_SM_COUNT, 0);
+    return ir_binary_with(&maker->host, SCALAR_MUL, ir_convert(&maker->host, sms, SCALAR_I64, true),
+                          count);
+}
+
 static ir_value *count_blocks(ir_rewriter *header) {
     ir_values counts = ir_mapped_operands(header, ir_kernel_grid(header->from));
     return grid_block_count(&header->builder, &counts);

@@ -5,15 +5,16 @@
 #include "ir/variants/pipeline.h"
 #include "ir/variants/tensor_layout.h"
 
-typedef struct {
+typedef struct variant_maker {
     ir_plan *plan;
     const ir_plan_options *options;
     const ir_function *kernel; // after the common passes
     tensor_usage *usages;
     arena *memory;
     ir_builder host;
-    ir_values arguments; // the host's value for each of the kernel's parameters
-    map *copiers;        // the kernels that staging has made
+    ir_values arguments;         // the host's value for each of the kernel's parameters
+    map *copiers;                // the kernels that staging has made
+    struct variant_maker *whole; // if this kernel does only a share of that maker's work
 } variant_maker;
 
 // One for each argument. They last as long as the kernel.
@@ -27,6 +28,7 @@ void variant_add_gain_test(variant_maker *maker, ir_variant *variant, ir_value *
 // Copies a kernel's header to the host, with `arguments` for its parameters.
 ir_rewriter variant_bind(variant_maker *maker, const ir_function *kernel,
                          const ir_values *arguments);
+ir_value *variant_times_sm_count(variant_maker *maker, int64_t count);
 ir_value *variant_has_small_grid(ir_rewriter *header);
 ir_value *variant_facts_hold(ir_rewriter *header, const ir_facts *facts);
 // Adds the tests for the facts of a lowered kernel, whose header is bound.
