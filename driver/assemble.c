@@ -1,7 +1,8 @@
 // The pipeline's step from planned functions to cubins. Where an occupancy that the compiler chose
-// makes a function spill, it tries once with half of that, and keeps the cubin that spills less.
-// Where tileiras crashes on code that only makes a kernel faster, it does without that code.
+// makes a function spill, it tries once with about half of that, and keeps the cubin that spills
+// less. Where tileiras crashes on code that only makes a kernel faster, it does without that code.
 #include "driver/pipeline.h"
+#include "ir/passes/hints.h"
 
 typedef VECTOR(tileiras_job) job_list;
 
@@ -50,6 +51,7 @@ static void adopt(pipeline *self, const tileiras_job *job) {
 
 // In bytes a thread. More registers cannot make up for more, and would take tileiras far longer.
 enum { MOST_CURABLE_SPILL = 4096 };
+enum { MOST_TOLERATED_SPILL = 64 };
 
 // True if any function's was lowered.
 static bool lower_occupancies(pipeline *self, const tileiras_job *job) {
@@ -58,10 +60,11 @@ static bool lower_occupancies(pipeline *self, const tileiras_job *job) {
         pipeline_code *code = pipeline_find_code(self, *function);
         int *occupancy = &(*function)->hints.occupancy;
         uint32_t spilled = code->resources.spilled_bytes;
-        if (!code->is_settled && spilled && spilled <= MOST_CURABLE_SPILL && *occupancy &&
-            !code->kernel->hints.occupancy) {
+        uint32_t tolerated = hints_may_spill(*function, *occupancy) ? MOST_TOLERATED_SPILL : 0;
+        if (!code->is_settled && spilled > tolerated && spilled <= MOST_CURABLE_SPILL &&
+            *occupancy && !code->kernel->hints.occupancy) {
             code->spilled_occupancy = *occupancy;
-            *occupancy /= 2;
+            *occupancy = *occupancy == 3 ? 2 : *occupancy / 2;
             lowered = true;
         }
         code->is_settled = true;

@@ -4,11 +4,13 @@
 
 enum {
     REGISTERS_PER_SM = 65536,
-    MOST_REGISTERS = 255,  // of one thread
-    ROOMY_REGISTERS = 128, // past this, a tile is spread over more warps
-    FIXED_REGISTERS = 24,  // addresses, masks and counters
+    MOST_REGISTERS = 255,   // of one thread
+    ROOMY_REGISTERS = 128,  // past this, a tile is spread over more warps
+    FIXED_REGISTERS = 24,   // addresses, masks and counters
+    SQUEEZED_PERCENT = 130, // of the registers that one more block would leave
     MOST_CTAS = 8,
     MOST_OCCUPANCY = 8,
+    MOST_SQUEEZED_OCCUPANCY = 3,
 };
 
 static int64_t least_registers(int64_t bytes, int warps, int ctas) {
@@ -26,6 +28,16 @@ bool hints_allow_clusters(const ir_function *kernel, const pass_context *context
     return context->options->architecture >= 90 && !ir_block_has(&kernel->body, IR_UPDATE);
 }
 
+// With wider elements, a few blocks keep enough bytes in flight.
+bool hints_may_spill(const ir_function *kernel, int occupancy) {
+    bool has_narrow_tensor = false;
+    VECTOR_EACH (parameter, kernel->body.arguments)
+        has_narrow_tensor |=
+            (*parameter)->type->is_pointer && scalar_bytes((*parameter)->type->element) <= 2;
+    return has_narrow_tensor && occupancy <= MOST_SQUEEZED_OCCUPANCY &&
+           !ir_block_has(&kernel->body, IR_FOR) && !ir_block_has(&kernel->body, IR_LOOP);
+}
+
 // Left alone, tileiras spends registers as if one block had the SM to itself.
 static ir_hints streaming_hints(const ir_function *kernel, const pass_context *context) {
     int64_t bytes = pressure_peak_bytes(context->memory, kernel);
@@ -38,6 +50,11 @@ static ir_hints streaming_hints(const ir_function *kernel, const pass_context *c
             ctas *= 2;
     int64_t occupancy =
         REGISTERS_PER_SM / (registers_for(bytes, warps, ctas) * warps * WARP_THREADS);
+    // So few blocks hide little of each other's waiting, and tileiras may well fit in another.
+    int64_t squeezed = least_registers(bytes, warps, ctas) * warps * WARP_THREADS * (occupancy + 1);
+    if (ctas == 1 && hints_may_spill(kernel, (int)occupancy + 1) &&
+        squeezed <= REGISTERS_PER_SM * SQUEEZED_PERCENT / 100)
+        occupancy++;
     return (ir_hints){.occupancy = occupancy > MOST_OCCUPANCY ? MOST_OCCUPANCY : (int)occupancy,
                       .worker_warps = warps == FEW_WARPS ? 0 : warps,
                       .ctas = ctas > 1 ? ctas : 0};
