@@ -15,7 +15,8 @@ enum {
     LEAST_HALVED_COLUMNS = 64,
     SHORT_BOX_ROWS = 8,
     SHORT_BOX_COLUMNS = 256,
-    // A line of the cache; but a square of bytes would then be too large.
+    // A line of the cache; but a square of bytes would be too large, so only its rows are that
+    // long.
     SQUARE_SIDE_BYTES = 128,
     LONGEST_SQUARE_SIDE = 64,
     FLAT_BOX_ROWS = 4,
@@ -58,8 +59,8 @@ static void add_narrow(variant_maker *maker, const kernel_domain *domain, int64_
 
 // Tensors that have too few rows or columns for the tiles.
 static void add_reshaped(variant_maker *maker, const kernel_domain *domain, tiling tiles) {
-    tiling low = {SHORT_BOX_ROWS, SHORT_BOX_COLUMNS, .most_rows = tiles.rows / NARROW_SHARE};
-    if (low.most_rows >= low.rows)
+    tiling low = {SHORT_BOX_ROWS, SHORT_BOX_COLUMNS, .most_rows = tiles.rows / 2};
+    if (low.most_rows > low.rows)
         add_retiled(maker, retile(domain, &low), contiguous, "few_rows",
                     arena_format(maker->memory, "rows are contiguous, and there are at most %d",
                                  (int)low.most_rows));
@@ -99,6 +100,8 @@ static void add_retiled_transposed(variant_maker *maker, const kernel_domain *do
     for (int i = 0; i < variant_argument_count(maker); i++)
         if (maker->usages[i].looks_up_rows)
             tiles.swizzle = SQUARES_A_COLUMN;
+    if (!tiles.swizzle)
+        tiles.columns = SQUARE_SIDE_BYTES / element_bytes;
     ir_function *square = retile(domain, &tiles);
     if (!square)
         return;
