@@ -9,8 +9,9 @@
 enum {
     LEAST_SHARE_NANOSECONDS = 1000,
     LEAST_TRIP_NANOSECONDS = 250,
+    MOST_IDLE_SHARE = 5,         // one in this many places for a block may stay empty
     TERMS_A_NANOSECOND = 3500,   // of one SM, on 16-bit factors
-    TMA_BYTES_A_NANOSECOND = 64, // of one SM
+    TMA_BYTES_A_NANOSECOND = 54, // of one SM
     PARTS_SLOWDOWN = 12,
     F32_SLOWDOWN = 24,
     LIGHT_F32_SLOWDOWN = 48,
@@ -20,13 +21,14 @@ enum {
     TWO_BLOCKS_F32_LANES = 4096,     // with more, they allow one
     LAUNCH_NANOSECONDS = 6000,       // what the second kernel adds, with a small tile
     SCRATCH_BYTES_A_NANOSECOND = 32, // of one SM
-    MEMORY_BYTES_A_NANOSECOND = 2048,
+    MEMORY_BYTES_A_NANOSECOND = 2560,
 };
 
 // How an SM works through the first kernel's blocks.
 typedef struct {
     int64_t together, most; // blocks at once, and in all
     int64_t trip_nanoseconds;
+    bool may_double; // its shares cost so little that a second round of them may fill gaps
 } pace;
 
 static int64_t larger(int64_t x, int64_t y) {
@@ -54,7 +56,8 @@ static pace pace_of(const ir_op *product, sharing_loads loads) {
     int64_t loading = by_pointers ? loaded / POINTER_LANES_A_NANOSECOND
                                   : loaded * scalar_bytes(left->element) / TMA_BYTES_A_NANOSECOND;
     return (pace){together, is_light ? LIGHT_F32_BLOCKS : together,
-                  larger(larger(multiplying, loading), LEAST_TRIP_NANOSECONDS)};
+                  larger(larger(multiplying, loading), LEAST_TRIP_NANOSECONDS),
+                  by_pointers && !is_light};
 }
 
 static ir_value *nanoseconds(variant_maker *maker, pace own, ir_value *blocks, ir_value *trips) {
@@ -63,6 +66,18 @@ static ir_value *nanoseconds(variant_maker *maker, pace own, ir_value *blocks, i
         ir_binary(host, SCALAR_CEIL_DIV, blocks, variant_times_sm_count(maker, own.together));
     return ir_binary_with(host, SCALAR_MUL, ir_binary(host, SCALAR_MUL, rounds, trips),
                           own.trip_nanoseconds);
+}
+
+static ir_value *shares_that_fit(ir_builder *host, pace own, ir_value *room, ir_value *blocks) {
+    ir_value *shares = ir_binary(host, SCALAR_DIV, room, blocks);
+    if (!own.may_double)
+        return shares;
+    ir_value *idle = ir_binary(host, SCALAR_REM, room, blocks);
+    ir_value *is_wasteful =
+        ir_binary(host, SCALAR_GT, ir_binary_with(host, SCALAR_MUL, idle, MOST_IDLE_SHARE), room);
+    ir_value *in_two_rounds =
+        ir_binary(host, SCALAR_DIV, ir_binary_with(host, SCALAR_MUL, room, 2), blocks);
+    return ir_select(host, is_wasteful, in_two_rounds, shares);
 }
 
 static ir_value *choose_shares(sharing *self, pace own) {
@@ -76,7 +91,7 @@ static ir_value *choose_shares(sharing *self, pace own) {
     trips = ir_convert(host, trips, SCALAR_I64, true);
     ir_value *room = variant_times_sm_count(maker, own.most);
     int64_t least_trips = (LEAST_SHARE_NANOSECONDS - 1) / own.trip_nanoseconds + 1;
-    ir_value *shares = ir_binary(host, SCALAR_MIN, ir_binary(host, SCALAR_DIV, room, blocks),
+    ir_value *shares = ir_binary(host, SCALAR_MIN, shares_that_fit(host, own, room, blocks),
                                  ir_binary_with(host, SCALAR_DIV, trips, least_trips));
     shares =
         ir_binary_with(host, SCALAR_MAX, ir_binary_with(host, SCALAR_MIN, shares, MOST_SHARES), 2);

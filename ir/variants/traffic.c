@@ -9,7 +9,6 @@ enum {
     LEAST_BYTES_A_BLOCK = 1 << 15,
     LEAST_BYTES_MOVED = 1 << 20,
     SECTOR_BYTES = 32, // what it costs there to store one element
-    HIDDEN_BYTES_A_STORE = 4,
     // Otherwise the blocks must read the factors this many times, and this many bytes more.
     LANE_LOADS_REUSE = 2,
     LANE_LOADS_BYTES = 4 << 20,
@@ -17,6 +16,7 @@ enum {
     WORD_LOADS_BYTES = 64 << 20,
     SPLITTING_REUSE = 4,
     SPLITTING_BYTES = 4 << 20,
+    HIDDEN_BYTES_A_STORE = 4, // of loads, which the store of one element takes as long as
 };
 
 typedef struct {
@@ -82,7 +82,9 @@ ir_value *traffic_outweighs_lane_loads(variant_maker *maker) {
     ir_value *hidden =
         ir_binary_with(host, SCALAR_DIV, sums.written, SECTOR_BYTES / HIDDEN_BYTES_A_STORE);
     ir_value *is_reused =
-        ir_binary(host, SCALAR_AND, reads_more_than(maker, LANE_LOADS_REUSE, LANE_LOADS_BYTES),
+        ir_binary(host, SCALAR_AND,
+                  reads_more_than(maker, LANE_LOADS_REUSE,
+                                  maker->whole ? LEAST_BYTES_MOVED : LANE_LOADS_BYTES),
                   ir_binary(host, SCALAR_GT, sums.read, hidden));
     if (maker->whole)
         return is_reused;

@@ -39,7 +39,7 @@ kernels.subtract(exact(a - b), a, b, variant="small")
 for variant, n in ("narrow", 15), ("half_width", 17), ("half_width", 31), ("contiguous", 33):
     a, b = random("f16", 2, 2300, n)
     kernels.subtract(*(rows(tensor, 35) for tensor in (exact(a - b), a, b)), variant=variant)
-for variant, m in ("few_rows", 21), ("contiguous", 22):
+for variant, m in ("few_rows", 31), ("contiguous", 33):
     a = random("f16", 1601, m)
     kernels.turn(exact(a.T), a, variant=variant)
 
@@ -89,6 +89,11 @@ kernels.product(exact(a @ b), a, columns(b, 1504), variant="shared_b_transposed"
 kernels.product(exact(a @ b), rows(a, 1506), b, variant="shared_aligned4")
 kernels.product(exact(a @ b), rows(a, 1505), b, variant="shared_contiguous")
 kernels.product(exact(a @ b), columns(a, 5), b, variant="staged_shared")
+
+# Many blocks share each sum, and between them still read the factors only once.
+wide = random("f16", 12001, 95, low=-1, high=1)
+left = random("f16", 3, 12001, low=-1, high=1)
+kernels.product(exact(left @ wide), left, wide, variant="shared_contiguous")
 
 # Too short a sum to share by TMA, which is still faster than sharing it by pointers.
 a, b = a[:, :512], b[:512]
