@@ -10,13 +10,16 @@ from .cases import Case
 from .peers.common import power_of_two
 
 ROOT = Path(__file__).resolve().parents[1]
-ROW_LENGTHS = (4, 16, 64, 256, 512, 1024, 2048, 4096, 8192, 16384)
+ROW_LENGTHS = (*(1 << n for n in range(2, 14)), 10240, 12288, 16384)
 
 
 def by_row_length(kernel: str, *longer: int) -> str:
     few_rows = (f"{kernel}_short<T, {n}, .ROWS = 4, .MOST_ROWS = 1024>" for n in (32, 128))
-    short = (f"{kernel}_short<T, {power_of_two(n)}, {n}>" for n in ROW_LENGTHS + longer)
-    return ", ".join([*few_rows, *short, f"{kernel}<T>"])
+    short = (
+        f"{kernel}_short<T, {power_of_two(n)}, {n}{', 32' * (n == 64)}>"
+        for n in ROW_LENGTHS + longer
+    )
+    return ", ".join([*few_rows, *short])
 
 
 # For a workload, or a workload and a type: the file in kernels/, and the alternatives to export.
@@ -25,38 +28,51 @@ EXPORTS = {
     "add": ("elementwise", "add<T>"),
     "copy": ("copy", "copy<T>"),
     "copy_rows": ("copy", "copy_rows<T>"),
-    "transpose": (
-        "copy",
-        "transpose_matrix<T, 256, 8, 8>, transpose_matrix<T, 128, 128, .SHORTEST = 2048>,"
-        "transpose_matrix<T>",
-    ),
-    "transpose i8": ("copy", "transpose_matrix<T, 256, 8, 8>, transpose_matrix<T, 128, 64>"),
+    "transpose": ("copy", "transpose_matrix<T, 128, 128, .SHORTEST = 2048>, transpose_matrix<T>"),
+    "transpose i8": ("copy", "transpose_matrix<T, 128, 64, .SHORTEST = 768>, transpose_matrix<T>"),
     "gather": ("embedding", "embedding<T>"),
-    "softmax": ("softmax", by_row_length("softmax", 32768, 53248)),
-    "rms_norm": ("norm", by_row_length("rms_norm")),
+    "softmax": (
+        "softmax",
+        by_row_length("softmax", 24576, 32768, 53248) + ", softmax<T, 32768, 128>, softmax<T>",
+    ),
+    "rms_norm": (
+        "norm",
+        by_row_length("rms_norm") + ", rms_norm_short<T, 32768, 24576, 1, 128>,"
+        "rms_norm_short<T, 32768, 32768, 1, 128>, rms_norm<T, 65536, 32>, rms_norm<T, 16384, 128>,"
+        "rms_norm<T, 8192>",
+    ),
     "stencil": ("stencil", "laplacian<T, 8, 128, 1024>, laplacian<T, 4, 512>"),
     "repack": ("repack", "repack<u4, 0, 1>"),
     "matmul": (
         "matmul_shapes",
-        "matmul<T, 16, 32, 32, .WHEN = tiny>, matmul_thin<T>,"
-        "matmul<T, 16, 32, 128, .WHEN = few_rows>,"
-        "matmul<T, 32, 32, 128, .WHEN = few_ragged_columns>,"
-        "matmul<T, 256, 256, .WHEN = cheapest>, matmul<T, .WHEN = cheapest>,"
-        "matmul_thirds<T, .WHEN = cheapest>, matmul<T, 128, 128, .WHEN = cheapest>,"
-        "matmul<T, 64, 128, 128, .WHEN = cheapest>, matmul<T, 64, 64, 128, .WHEN = cheapest>,"
-        "matmul<T, 64, 32, 128>",
+        "matmul<T, 16, 32, 32, .WHEN = tiny>, matmul<T, 16, 32, 128, .WHEN = small>,"
+        "matmul<T, 64, 128, 16, .WHEN = shallow>, matmul<T, 16, 64, 128, .WHEN = few_rows>,"
+        "matmul<T, 32, 128, 32, .WHEN = few_ragged_rows>, matmul<T, 32, 64, 128, .WHEN = few_rows>,"
+        "matmul<T, 32, 16, 128, .WHEN = few_ragged_columns>,"
+        "matmul<T, 64, 16, 128, .WHEN = few_columns>, matmul<T, 64, 32, 128, .WHEN = few_columns>,"
+        "matmul<T, 64, 64, 128, .WHEN = skinny_ragged>,"
+        "matmul_fifths<T, .WHEN = cheapest>, matmul<T, 256, 256, .WHEN = cheapest>,"
+        "matmul<T, .WHEN = cheapest>, matmul_thirds<T, .WHEN = cheapest>,"
+        "matmul<T, 128, 128, .WHEN = cheapest>, matmul<T, 64, 128, 128, .WHEN = cheapest>,"
+        "matmul<T, 64, 64, 128, .WHEN = cheapest>, matmul<T, 64, 32, 128>",
     ),
     "matmul f32": (
         "matmul_shapes",
-        "matmul<T, 16, 32, 32, .WHEN = tiny>, matmul_thin<T>,"
-        "matmul<T, 16, 32, 64, .WHEN = few_rows>, matmul<T, 32, 16, 128, .WHEN = few_columns>,"
-        "matmul<T, 128, 64, 32, .WHEN = few_columns>, matmul<T, 64, 128, 32, .WHEN = large>,"
-        "matmul<T, 64, 64, 32>",
+        "matmul<T, 16, 32, 32, .WHEN = tiny>, matmul_thin<T>, matmul<T, 16, 32, 64, .WHEN = small>,"
+        "matmul<T, 8, 64, 32, .WHEN = few_rows>, matmul<T, 16, 64, 32, .WHEN = few_rows>,"
+        "matmul<T, 32, 128, 32, .WHEN = few_rows>, matmul<T, 32, 8, 64, .WHEN = few_columns>,"
+        "matmul<T, 32, 16, 64, .WHEN = few_columns>, matmul<T, 64, 32, 32, .WHEN = few_columns>,"
+        "matmul<T, 16, 32, 64, .WHEN = modest>, matmul<T, 64, 64, 16, .WHEN = few_ragged_rows>,"
+        "matmul<T, 64, 128, 16, .WHEN = few_rows>, matmul<T, 128, 64, 32, .WHEN = few_columns>,"
+        "matmul<T, 64, 128, 32, .WHEN = large>, matmul<T, 64, 64, 32>",
     ),
     "matmul i8": (
         "matmul_shapes",
         "matmul<T, 16, 32, 32, i32, i32, .WHEN = tiny>,"
-        "matmul<T, 16, 32, 128, i32, i32, .WHEN = small>,"
+        "matmul<T, 16, 32, 128, i32, i32, .WHEN = few_rows>,"
+        "matmul<T, 32, 32, 128, i32, i32, .WHEN = modest>,"
+        "matmul<T, 32, 64, 128, i32, i32, .WHEN = few_rows>,"
+        "matmul<T, 64, 32, 128, i32, i32, .WHEN = few_columns>,"
         "matmul<T, 128, 128, 128, i32, i32, 50>, matmul<T, 64, 64, 128, i32, i32>",
     ),
     "matmul_int4": ("matmul", "matvec_int4<T>, matmul_int4<T>"),

@@ -16,15 +16,17 @@ kernels = library(
     max_rows="max_rows<bf16, 1024>",
     argmax_rows="argmax_rows<f32, 1024>",
     cumsum_rows="cumsum_rows<f32, 1024>",
-    softmax="softmax_short<bf16, 64>, softmax_short<bf16, 2048>, softmax<bf16, 1024>",
+    softmax="softmax_short<bf16, 64>, softmax_short<bf16, 2048>, softmax<bf16, 2048, 2>,"
+    "softmax<bf16, 1024>",
     cross_entropy="cross_entropy<f32, 1024>",
-    rms_norm="rms_norm_short<f32, 64>, rms_norm_short<f32, 2048>, rms_norm<f32, 1024>",
+    rms_norm="rms_norm_short<f32, 64>, rms_norm_short<f32, 2048>, rms_norm<f32, 2048, 2>,"
+    "rms_norm<f32, 1024>",
     layer_norm="layer_norm<f32, 1024>",
     backward="layer_norm_backward<f32, 1024>",
     backward_weights="layer_norm_backward_weights<f32>",
 )
 
-for m, n in (2, 2048), (67, 5), (9, 1021), (3, 2309), (2, 1), (0, 8):
+for m, n in (2, 2048), (67, 5), (9, 1021), (3, 2309), (2, 2309), (2, 1), (0, 8):
     x, weight, bias = random("bf16", m, n, low=-4, high=1), random("f32", n), random("f32", n)
     kernels.sum_rows(exact(x.sum(1)), x)
     kernels.sum_columns(exact(x.sum(0)), x)
