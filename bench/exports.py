@@ -70,9 +70,9 @@ EXPORTS = {
         "matmul_shapes",
         "matmul<T, 16, 32, 32, i32, i32, .WHEN = tiny>,"
         "matmul<T, 16, 32, 128, i32, i32, .WHEN = few_rows>,"
-        "matmul<T, 32, 32, 128, i32, i32, .WHEN = modest>,"
         "matmul<T, 32, 64, 128, i32, i32, .WHEN = few_rows>,"
         "matmul<T, 64, 32, 128, i32, i32, .WHEN = few_columns>,"
+        "matmul<T, 32, 32, 128, i32, i32, .WHEN = modest>,"
         "matmul<T, 128, 128, 128, i32, i32, 50>, matmul<T, 64, 64, 128, i32, i32>",
     ),
     "matmul_int4": ("matmul", "matvec_int4<T>, matmul_int4<T>"),
