@@ -32,6 +32,7 @@ static const pass_entry variant_passes[] = {
     {"simplify", pass_simplify, true, true},
     {"merge-masks", pass_merge_masks, true, false},
     {"float-products", pass_float_products, true, false},
+    {"pin-reads", pass_pin_reads, false, false},
     {"lower-accesses", pass_lower_accesses, false, false},
     {"join-exits", pass_join_exits, false, false},
     {"order-branches", pass_order_branches, false, false},
