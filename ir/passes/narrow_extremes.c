@@ -1,5 +1,5 @@
-// Takes the max or min of 16-bit floats before they are widened. That handles two lanes at once, and
-// leaves registers for all of a long row's loads to be in flight together.
+// Takes the max or min of 16-bit floats before they are widened. That handles two lanes at once,
+// and leaves registers for all of a long row's loads to be in flight together.
 #include "ir/analysis/access.h"
 #include "ir/passes/passes.h"
 
@@ -29,10 +29,10 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
             return false;
         narrow[i] = ir_reshape(builder, source, &ir_operand(op, i)->type->shape);
     }
-    ir_value *extreme =
-        op->code == IR_REDUCE
-            ? ir_reduce(builder, ir_scalar_op(ir_combiner(op)), true, narrow[0], op->attributes.axis)
-            : ir_apply(builder, ir_scalar_op(op), true, narrow[0], narrow[1]);
+    ir_value *extreme = op->code == IR_REDUCE
+                            ? ir_reduce(builder, ir_scalar_op(ir_combiner(op)), true, narrow[0],
+                                        op->attributes.axis)
+                            : ir_apply(builder, ir_scalar_op(op), true, narrow[0], narrow[1]);
     return ir_replace(rewriter, op, ir_convert(builder, extreme, SCALAR_F32, true));
 }
 

@@ -7,9 +7,16 @@
 
 typedef struct {
     bool *is_data;   // by value id: it follows from its block's read of what may be written
-    int *reach;      // by value id: the last op of its block that it could be moved to
+    int *reach;      // by value id: the last op that it could be moved to
     bool *is_pinned; // by op id
+    bool has_any;
 } pinner;
+
+// The ops that tileiras may bring into one block, which are visited from the last.
+typedef struct {
+    const ir_block *body;
+    const ir_op *next_writes[ALIAS_SET_COUNT];
+} scope;
 
 static bool may_be_cut(const ir_op *op) {
     return op->code == IR_REDUCE && ir_shape_lanes(&ir_result(op)->type->shape) > 1;
@@ -36,9 +43,12 @@ static bool takes_data(const pinner *self, const ir_op *op) {
 
 // True when what the block reads is only reshaped, or else only reduced and spread along one axis.
 static bool keeps_data_in_place(pinner *self, const ir_block *block) {
-    bool reshapes = false, spreads = false;
+    bool has_read = false, reshapes = false, spreads = false;
     unsigned reduced_axes = 0;
     IR_EACH_OP (op, block) {
+        if (has_read && op->regions[0] && op->code != IR_REDUCE)
+            return false;
+        has_read |= op->code == IR_READ;
         bool is_data = takes_data(self, op);
         VECTOR_EACH (result, op->results)
             self->is_data[(*result)->id] =
@@ -78,40 +88,69 @@ static bool takes_same_elements(const ir_op *read, const ir_op *write) {
     return true;
 }
 
-// A piece ends in a reduction or a store, and takes in nothing across a branch or a loop.
-static void spread_reach(pinner *self, const ir_op *op) {
-    if (op->regions[0] && op->code != IR_REDUCE && op->code != IR_SCAN)
+// tileiras may dissolve any other branch or loop into the block around it.
+static bool stays_apart(const ir_op *op) {
+    return op->code == IR_FOR &&
+           !(ir_is_constant(ir_operand(op, 0), NULL) && ir_is_constant(ir_operand(op, 1), NULL));
+}
+
+static bool has_cut(const ir_block *block) {
+    IR_EACH_OP (op, block)
+        for (int i = 0; i < 2 && op->regions[i] && !stays_apart(op); i++)
+            if (may_be_cut(op) || has_cut(op->regions[i]))
+                return true;
+    return false;
+}
+
+static int farthest(const pinner *self, const ir_values *values, int reach) {
+    VECTOR_EACH (value, *values)
+        reach = self->reach[(*value)->id] > reach ? self->reach[(*value)->id] : reach;
+    return reach;
+}
+
+// A piece ends in a reduction or a store.
+static void spread_reach(pinner *self, const scope *within, const ir_op *op) {
+    bool hands_on = ir_has_trait(op, IR_TERMINATOR) && op->code != IR_RETURN;
+    const ir_op *source = hands_on ? ir_terminator_target(op) : op;
+    if (stays_apart(source))
         return;
-    int reach = may_be_cut(op) || op->code == IR_WRITE ? op->id : 0;
-    VECTOR_EACH (result, op->results)
-        reach = self->reach[(*result)->id] > reach ? self->reach[(*result)->id] : reach;
+    int reach =
+        farthest(self, &source->results, may_be_cut(op) || op->code == IR_WRITE ? op->id : 0);
+    if (op->regions[0])
+        reach = farthest(self, &op->regions[0]->arguments, reach);
     VECTOR_EACH (operand, op->operands)
-        if (*operand && (*operand)->block == op->block && self->reach[(*operand)->id] < reach)
+        if (*operand && self->reach[(*operand)->id] < reach &&
+            ir_block_contains(within->body, (*operand)->block))
             self->reach[(*operand)->id] = reach;
 }
 
 // A block that ends by storing to the elements that it read is safe: each piece takes its own.
-static bool mark_reads(pinner *self, const ir_block *block) {
-    bool has_cut = false, has_any = false;
-    IR_EACH_OP (op, block)
-        has_cut |= may_be_cut(op);
-    if (!has_cut)
-        return false;
-    const ir_op *last = block->last->previous, *next_writes[ALIAS_SET_COUNT] = {0};
-    bool ends_in_place = last->code == IR_WRITE && keeps_data_in_place(self, block);
-    for (const ir_op *op = last; op; op = op->previous) {
+static void mark_reads(pinner *self, scope *within, const ir_block *block) {
+    const ir_op *last = block->last->previous;
+    bool ends_in_place = last && last->code == IR_WRITE && keeps_data_in_place(self, block);
+    for (const ir_op *op = block->last; op; op = op->previous) {
+        for (int i = 1; i >= 0; i--)
+            if (op->regions[i] && !stays_apart(op))
+                mark_reads(self, within, op->regions[i]);
         if (op->code == IR_READ) {
             const ir_op *write =
-                next_writes[__builtin_ctzll(alias_set_of(ir_accessed_argument(op)))];
-            has_any |= self->is_pinned[op->id] =
-                write && write->id <= self->reach[ir_result(op)->id] &&
-                !(write == last && ends_in_place && takes_same_elements(op, write));
+                within->next_writes[__builtin_ctzll(alias_set_of(ir_accessed_argument(op)))];
+            int reach = self->reach[ir_result(op)->id];
+            bool is_own = ends_in_place && write == last && reach == last->id &&
+                          takes_same_elements(op, write);
+            self->has_any |= self->is_pinned[op->id] = write && write->id <= reach && !is_own;
         }
-        spread_reach(self, op);
+        spread_reach(self, within, op);
+        if (op->regions[0] && !stays_apart(op))
+            continue;
         for (uint64_t sets = sets_written(op); sets; sets &= sets - 1)
-            next_writes[__builtin_ctzll(sets)] = op;
+            within->next_writes[__builtin_ctzll(sets)] = op;
     }
-    return has_any;
+}
+
+static void mark_scope(pinner *self, const ir_block *body) {
+    if (has_cut(body))
+        mark_reads(self, &(scope){.body = body}, body);
 }
 
 static bool visit(ir_rewriter *rewriter, const ir_op *op) {
@@ -133,12 +172,12 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
 }
 
 ir_function *pass_pin_reads(const ir_function *kernel, pass_context *context) {
-    pinner self = {ARENA_ARRAY(context->memory, bool, kernel->value_count),
-                   ARENA_ARRAY(context->memory, int, kernel->value_count),
-                   ARENA_ARRAY(context->memory, bool, kernel->op_count)};
-    bool has_any = false;
+    pinner self = {.is_data = ARENA_ARRAY(context->memory, bool, kernel->value_count),
+                   .reach = ARENA_ARRAY(context->memory, int, kernel->value_count),
+                   .is_pinned = ARENA_ARRAY(context->memory, bool, kernel->op_count)};
+    mark_scope(&self, &kernel->body);
     IR_EACH_NESTED_OP (op, &kernel->body)
-        if (!op->previous)
-            has_any |= mark_reads(&self, op->block);
-    return has_any ? ir_rewrite(kernel, visit, &self) : NULL;
+        if (stays_apart(op))
+            mark_scope(&self, op->regions[0]);
+    return self.has_any ? ir_rewrite(kernel, visit, &self) : NULL;
 }

@@ -160,19 +160,19 @@ static pointwise_tile take_in_order(ir_builder *builder, ir_value *domain, const
     return tile;
 }
 
-ir_function *retile(const kernel_domain *old, const tiling *tiles) {
-    const ir_function *kernel = old->store->block->function;
+ir_function *retile(const kernel_domain *domain, const tiling *tiles) {
+    const ir_function *kernel = domain->store->block->function;
     ir_rewriter rewriter = ir_rewrite_begin(kernel, test_assumption, NULL);
     ir_builder *builder = &rewriter.builder;
     ir_rewrite_ops(&rewriter, kernel->body.first, ir_kernel_grid(kernel));
-    ir_value *domain = ir_mapped(&rewriter, old->pattern.access.tensor);
-    ir_value *row = ir_tensor_extent(domain, old->pattern.rank - 1);
+    ir_value *output = ir_mapped(&rewriter, domain->pattern.access.tensor);
+    ir_value *row = ir_tensor_extent(output, domain->pattern.rank - 1);
     if (tiles->longest_row)
         ir_require(builder, ir_binary_with(builder, SCALAR_LE, row, tiles->longest_row));
     if (tiles->most_rows)
         ir_require(builder, ir_binary_with(builder, SCALAR_LE,
-                                           ir_tensor_extent(domain, old->pattern.rank - 2),
+                                           ir_tensor_extent(output, domain->pattern.rank - 2),
                                            tiles->most_rows));
-    pointwise_tile tile = (tiles->rows ? take_box : take_in_order)(builder, domain, tiles);
-    return finish(&rewriter, old, &tile, tiles->swizzle);
+    pointwise_tile tile = (tiles->rows ? take_box : take_in_order)(builder, output, tiles);
+    return finish(&rewriter, domain, &tile, tiles->swizzle);
 }
