@@ -11,7 +11,7 @@ static bool is_native(const ir_op *op, int architecture) {
     bool is_swap =
         ir_operand(op, IR_ACCESS_EXPECTED) || op->attributes.atomic == IR_ATOMIC_EXCHANGE;
     if (is_swap || !scalar_is_float(element))
-        return scalar_bits(element) >= IR_WORD_BITS;
+        return scalar_bits(element) >= IR_WORD_BITS && element != SCALAR_TF32;
     return op->attributes.atomic == IR_ATOMIC_ADD_FLOAT && scalar_bytes(element) > 1 &&
            (element != SCALAR_BF16 || architecture >= FIRST_WITH_BF16_ATOMIC_ADD);
 }
@@ -43,6 +43,18 @@ static ir_value *line_of_words(ir_builder *builder, ir_value *tensor, ir_value *
     return ir_tensor(builder, words, pointer, &extent, &stride);
 }
 
+static ir_value *tf32_as_word(ir_builder *builder, ir_value *x) {
+    return x ? ir_bitcast(builder, ir_convert(builder, x, SCALAR_F32, true), SCALAR_I32) : NULL;
+}
+
+// A tf32 fills a word of memory, but Tile IR counts only 19 bits of it.
+static ir_value *swap_tf32(ir_builder *builder, ir_access words) {
+    words.value = tf32_as_word(builder, words.value);
+    words.expected = tf32_as_word(builder, words.expected);
+    ir_value *old = ir_bitcast(builder, ir_build_access(builder, IR_UPDATE, &words), SCALAR_F32);
+    return ir_convert(builder, old, SCALAR_TF32, true);
+}
+
 static ir_value *update_within_words(ir_builder *builder, const ir_access *update) {
     int bits = scalar_bits(update->value->type->element);
     ir_value *skipped = misalignment(builder, ir_tensor_pointer(update->tensor));
@@ -53,6 +65,10 @@ static ir_value *update_within_words(ir_builder *builder, const ir_access *updat
                                        ir_tensor_stride(update->tensor, axis)));
     ir_access words = *update;
     words.tensor = line_of_words(builder, update->tensor, skipped);
+    if (update->value->type->element == SCALAR_TF32) {
+        words.coordinates[0] = position;
+        return swap_tf32(builder, words);
+    }
     word_field field = field_at(builder, position, bits, false, &words.coordinates[0]);
     return atomic_on_field(builder, &words, &field);
 }
@@ -62,12 +78,13 @@ static bool visit(ir_rewriter *rewriter, const ir_op *op) {
     if (op->code != IR_UPDATE || is_native(op, context->options->architecture))
         return false;
     ir_access update = ir_mapped_access(rewriter, op);
-    bool is_narrow = scalar_bits(ir_result(op)->type->element) < IR_WORD_BITS;
+    scalar_type element = ir_result(op)->type->element;
+    bool is_on_words = scalar_bits(element) < IR_WORD_BITS || element == SCALAR_TF32;
     pass_remark(context, &rewriter->builder, "the target lacks this atomic, so it is emulated%s",
-                is_narrow ? " on whole words" : "");
+                is_on_words ? " on whole words" : "");
     return ir_replace(
         rewriter, op,
-        (is_narrow ? update_within_words : atomic_by_swapping)(&rewriter->builder, &update));
+        (is_on_words ? update_within_words : atomic_by_swapping)(&rewriter->builder, &update));
 }
 
 ir_function *pass_emulate_atomics(const ir_function *kernel, pass_context *context) {
