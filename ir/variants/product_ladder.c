@@ -79,10 +79,13 @@ static void add_by_pointers(variant_maker *maker, const ir_lowered *like, const 
                 like_name, by_words ? "on 4 bytes" : "anywhere"));
         if (!variant || maker->options->architecture < 90)
             continue;
-        ir_rewriter header = variant_bind(maker, maker->kernel, &maker->arguments);
         ir_value *staging_pays =
             (by_words ? traffic_outweighs_word_loads : traffic_outweighs_lane_loads)(maker);
         variant_add_gain_test(maker, variant, ir_not(&maker->host, staging_pays));
+        // Unshared, `like` has taken all such calls already. Shared, it may have found no gain.
+        if (!maker->whole)
+            continue;
+        ir_rewriter header = variant_bind(maker, maker->kernel, &maker->arguments);
         variant_add_gain_test(maker, variant,
                               ir_not(&maker->host, variant_facts_hold(&header, &like->facts)));
     }

@@ -67,9 +67,7 @@ ir_value *traffic_outweighs_general_loads(variant_maker *maker) {
                      ir_binary_with(host, SCALAR_MIN, least, LEAST_BYTES_MOVED));
 }
 
-static ir_value *reads_more_than(variant_maker *maker, int64_t reuse, int64_t bytes) {
-    ir_builder *host = &maker->host;
-    traffic sums = estimate(maker);
+static ir_value *reads_more_than(ir_builder *host, traffic sums, int64_t reuse, int64_t bytes) {
     ir_value *least = ir_binary_with(host, SCALAR_MUL, sums.factors, reuse);
     return ir_binary(host, SCALAR_GT, sums.read, ir_binary_with(host, SCALAR_ADD, least, bytes));
 }
@@ -83,7 +81,7 @@ ir_value *traffic_outweighs_lane_loads(variant_maker *maker) {
         ir_binary_with(host, SCALAR_DIV, sums.written, SECTOR_BYTES / HIDDEN_BYTES_A_STORE);
     ir_value *is_reused =
         ir_binary(host, SCALAR_AND,
-                  reads_more_than(maker, LANE_LOADS_REUSE,
+                  reads_more_than(host, sums, LANE_LOADS_REUSE,
                                   maker->whole ? LEAST_BYTES_MOVED : LANE_LOADS_BYTES),
                   ir_binary(host, SCALAR_GT, sums.read, hidden));
     if (maker->whole)
@@ -96,9 +94,9 @@ ir_value *traffic_outweighs_lane_loads(variant_maker *maker) {
 }
 
 ir_value *traffic_outweighs_word_loads(variant_maker *maker) {
-    return reads_more_than(maker, WORD_LOADS_REUSE, WORD_LOADS_BYTES);
+    return reads_more_than(&maker->host, estimate(maker), WORD_LOADS_REUSE, WORD_LOADS_BYTES);
 }
 
 ir_value *traffic_outweighs_splitting(variant_maker *maker) {
-    return reads_more_than(maker, SPLITTING_REUSE, SPLITTING_BYTES);
+    return reads_more_than(&maker->host, estimate(maker), SPLITTING_REUSE, SPLITTING_BYTES);
 }
