@@ -33,6 +33,7 @@ ir_pass pass_share_reads;
 ir_pass pass_scalar_indices;
 ir_pass pass_emulate_atomics;
 ir_pass pass_trim_rows;
+ir_pass pass_cut_short_rows;
 ir_pass pass_narrow_extremes;
 ir_pass pass_overlap_products;
 ir_pass pass_order_trips;

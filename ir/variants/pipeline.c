@@ -19,6 +19,7 @@ static const pass_entry variant_passes[] = {
     {"lower-packing", pass_lower_packing, false, false},
     {"share-reads", pass_share_reads, true, false},
     {"trim-rows", pass_trim_rows, true, false},
+    {"cut-short-rows", pass_cut_short_rows, true, false},
     {"scalar-indices", pass_scalar_indices, true, false},
     {"emulate-atomics", pass_emulate_atomics, false, false},
     {"simplify", pass_simplify, true, true},

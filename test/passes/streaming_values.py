@@ -20,6 +20,13 @@ kernel trimmed(f32 y[M, N] by [1, N], const f32 x[M, N] by [1, N]) requires(N <=
     auto v = load(x[0, 0 +: 4096], .pad = 0.5);
     store(y[0, 0 +: 4096], v + sum(v) + min(v));
 }
+kernel short_rows<int LONGEST>(i32 y[M, N] by [32, N], const i32 x[M, N] by [32, N])
+    requires(N <= LONGEST) {
+    auto v = load(x[:, 0 +: 64], .pad = 3);
+    store(y[:, 0 +: 64], v * iota(64) + sum(v, .axis = 1) + min(v, .axis = 1));
+}
+export cut = short_rows<64>;
+export cut_and_trimmed = short_rows<48>;
 kernel all_nan(f32 y[M] by [1], const f32 x[M, N] by [1, N]) requires(N <= 1024) {
     store(y, max(load(x[0, 0 +: 1024], .pad = NAN)));
 }
@@ -73,6 +80,14 @@ for n in (5, 2049, 3071, 3072):
     x = random("f32", 5, n)
     padded = np.pad(x.astype(float), ((0, 0), (0, 4096 - n)), constant_values=0.5)
     kernels.trimmed(close(x + padded.sum(1, keepdims=True) + padded.min(1, keepdims=True)), x)
+
+for n in (1, 17, 33, 47, 48, 63):
+    x = integers(70, n) + 50
+    padded = np.pad(x, ((0, 0), (0, 64 - n)), constant_values=3)
+    y = x * np.arange(n) + padded.sum(1, keepdims=True) + padded.min(1, keepdims=True)
+    kernels.cut(exact(y), x)
+    if n <= 48:
+        kernels.cut_and_trimmed(exact(y), x)
 
 for n in (2, 1025, 3071):
     x = random("bf16", 9, n).astype(float)

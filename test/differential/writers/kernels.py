@@ -13,7 +13,7 @@ from .hazards import hazards
 from .indices import condition, index, lanes_of
 from .pointwise import pointwise
 from .products import chained_products, product
-from .rows import long_rows
+from .rows import long_rows, short_rows
 from .signatures import add_alike, add_tensor, enter_pieces, extent
 from .streams import repack, stream
 from .views import access, load
@@ -119,7 +119,7 @@ def block_order(draft: Draft) -> None:
 
 
 WEIGHTS = {stream: 9, free_form: 7, composed: 7, arithmetic: 6, product: 4, chunked: 2, repack: 3}
-WEIGHTS |= {long_rows: 4, hazards: 3, block_order: 1, pointwise: 5, chained_products: 1}
+WEIGHTS |= {long_rows: 4, hazards: 3, block_order: 1, pointwise: 5, chained_products: 1, short_rows: 2}
 
 
 def write_kernel(seed: int, pruned: Collection[int] = ()) -> Draft:

@@ -1,4 +1,4 @@
-"""Several passes over one long row, as in a softmax: rotated rows, and loops that run backwards."""
+"""Several passes over rows, as in a softmax: rotated or cut rows, and loops that run backwards."""
 
 from ..model import statements, values
 from ..model.kernel import Pieces
@@ -66,3 +66,25 @@ def long_rows(draft: Draft) -> None:
     target = in_step(draft, draft.scope.outputs[0], [Step(1), Step(size)], 0, writes=True)
     scalar, row = (cast(x, "i32") for x in draft.scope.variables)
     control.store(draft, target, tiles.combine(draft, load(draft, target), scalar + row))
+
+
+def short_rows(draft: Draft) -> None:
+    """Many short rows a block, each reduced and then used, and perhaps sure to end early."""
+    oddness, shape = draft.pick((0, 0, 0.2)), (draft.pick((8, 16)), draft.pick((32, 64)))
+    most, pieces = shape[1] - draft.pick((0, 16, 16, 15, 17)), Pieces([shape[0], None])
+    extents = [extent(draft, shape[0], 2), extent(draft, most, 1)]
+    enter_pieces(draft, add_alike(draft, extents, pieces, 0.02), pieces)
+    if not extents[1].value.is_constant:
+        draft.kernel.requirements = [binary("<=", extents[1].value, most)]
+    steps, sources = [Step(n) for n in shape], draft.scope.inputs * 3 + draft.scope.outputs
+
+    def read() -> Value:
+        return load(draft, in_step(draft, draft.pick(sources), steps, oddness))
+
+    held = [draft.declare(spread(read(), shape))]
+    leaves = [read, lambda: draft.pick(lanes_of(shape))] + [lambda: draft.pick(held)] * 4
+    for _ in range(draft.pick((1, 2))):
+        x = spread(tiles.lanewise(draft, leaves, 1), shape)
+        held.append(draft.declare(tiles.reduction(draft, x, int(not draft.chance(oddness)))))
+        target = in_step(draft, draft.pick(draft.scope.outputs), steps, oddness, writes=True)
+        control.store(draft, target, tiles.combine(draft, tiles.lanewise(draft, leaves, 1), held[-1]))
