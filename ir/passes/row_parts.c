@@ -48,7 +48,8 @@ static bool takes_parts(const ir_op *op, const ir_value *operand) {
 }
 
 static bool can_cut(const cutter *self, const ir_op *op) {
-    if (!treats_lanes_alike(op) || op->attributes.ordering != IR_WEAK || row_length(shape_of(op)) != self->cut.length)
+    if (!treats_lanes_alike(op) || op->attributes.ordering != IR_WEAK ||
+        row_length(shape_of(op)) != self->cut.length)
         return false;
     VECTOR_EACH (operand, op->operands)
         if (takes_parts(op, *operand) && !self->values[(*operand)->id])
@@ -88,7 +89,7 @@ static ir_value *build_part(ir_rewriter *rewriter, const ir_op *op, int part) {
                : value;
 }
 
-// The parts are combined lane by lane, so that there is still one reduction. NULL if they cannot be.
+// The parts are combined lane by lane, which leaves one reduction. NULL if they cannot be.
 static ir_value *reduce_parts(ir_rewriter *rewriter, const ir_op *op) {
     const cutter *self = rewriter->state;
     ir_builder *builder = &rewriter->builder;

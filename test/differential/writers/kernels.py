@@ -119,7 +119,8 @@ def block_order(draft: Draft) -> None:
 
 
 WEIGHTS = {stream: 9, free_form: 7, composed: 7, arithmetic: 6, product: 4, chunked: 2, repack: 3}
-WEIGHTS |= {long_rows: 4, hazards: 3, block_order: 1, pointwise: 5, chained_products: 1, short_rows: 2}
+WEIGHTS |= {long_rows: 4, hazards: 3, block_order: 1, pointwise: 5, chained_products: 1}
+WEIGHTS |= {short_rows: 2}
 
 
 def write_kernel(seed: int, pruned: Collection[int] = ()) -> Draft:

@@ -87,4 +87,6 @@ def short_rows(draft: Draft) -> None:
         x = spread(tiles.lanewise(draft, leaves, 1), shape)
         held.append(draft.declare(tiles.reduction(draft, x, int(not draft.chance(oddness)))))
         target = in_step(draft, draft.pick(draft.scope.outputs), steps, oddness, writes=True)
-        control.store(draft, target, tiles.combine(draft, tiles.lanewise(draft, leaves, 1), held[-1]))
+        control.store(
+            draft, target, tiles.combine(draft, tiles.lanewise(draft, leaves, 1), held[-1])
+        )
