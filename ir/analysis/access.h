@@ -5,7 +5,7 @@
 #include "ir/analysis/guards.h"
 
 // The widest load or store of one thread.
-enum { VECTOR_BYTES = 16 };
+enum { VECTOR_BYTES = 16, WORD_BYTES = IR_WORD_BITS / 8 };
 // An access with fewer than two lanes a thread gains nothing from vectors.
 enum { WIDE_ACCESS_LANES = 256 };
 

@@ -1,10 +1,11 @@
 // Builds the atomics that the target lacks from those that it has. An element narrower than a word
 // is a field of the aligned word that holds it.
+#include "ir/analysis/access.h"
 #include "ir/analysis/linear.h"
 #include "ir/passes/fields.h"
 #include "ir/passes/passes.h"
 
-enum { FIRST_WITH_BF16_ATOMIC_ADD = 90, WORD_BYTES = IR_WORD_BITS / 8 };
+enum { FIRST_WITH_BF16_ATOMIC_ADD = 90 };
 
 static bool is_native(const ir_op *op, int architecture) {
     scalar_type element = ir_result(op)->type->element;

@@ -28,20 +28,20 @@ static bool has_f32_sides(const ir_op *op, int64_t least) {
            right->sizes[right->rank - 1] >= least;
 }
 
-static bool is_read_as_parts(const ir_value *factor) {
+bool parts_are_read(const ir_value *factor) {
     while (ir_defined_by(factor, IR_RESHAPE) || ir_defined_by(factor, IR_PERMUTE))
         factor = ir_operand(factor->op, 0);
     return ir_defined_by(factor, IR_READ) && ir_accessed_argument(factor->op)->holds_parts;
 }
 
-static bool has_staged_parts(const ir_op *op) {
-    return is_read_as_parts(ir_operand(op, 0)) && is_read_as_parts(ir_operand(op, 1));
+static int count_staged(const ir_op *op) {
+    return parts_are_read(ir_operand(op, 0)) + parts_are_read(ir_operand(op, 1));
 }
 
 static int splittable_sum(const ir_op *loop, const ir_op *op) {
     bool is_large = has_f32_sides(op, LEAST_SPLIT_SIDE) &&
                     ir_shape_lanes(&ir_result(op)->type->shape) >=
-                        (has_staged_parts(op) ? LEAST_STAGED_LANES : LEAST_SPLIT_LANES);
+                        (count_staged(op) == 2 ? LEAST_STAGED_LANES : LEAST_SPLIT_LANES);
     return is_large ? sums_private_index(loop, op) : -1;
 }
 
@@ -59,13 +59,16 @@ static ir_value *multiply(ir_builder *builder, ir_value *left, ir_value *right, 
     return ir_build(builder, IR_MMAF, sum->type, (ir_value *[]){left, right, sum}, 3, NULL);
 }
 
-bool parts_are_multiplied(const ir_function *kernel) {
-    IR_EACH_NESTED_OP (op, &kernel->body) {
-        const ir_op *loop = op->block->owner;
-        if (op->code == IR_MMAF && has_staged_parts(op) && loop && loop->code == IR_FOR &&
-            splittable_sum(loop, op) >= 0 && may_split(loop))
+int parts_sum_index(const ir_op *op) {
+    const ir_op *loop = op->block->owner;
+    int sum = loop && loop->code == IR_FOR ? splittable_sum(loop, op) : -1;
+    return sum >= 0 && sums_only_reads(loop) ? sum : -1;
+}
+
+bool parts_are_multiplied(const ir_function *kernel, int read_factors) {
+    IR_EACH_NESTED_OP (op, &kernel->body)
+        if (parts_sum_index(op) >= 0 && count_staged(op) == read_factors)
             return true;
-    }
     return false;
 }
 

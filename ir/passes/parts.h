@@ -15,7 +15,13 @@ void parts_write(ir_builder *builder, const ir_access *write);
 // Gives the f32 values, and their parts too.
 ir_value *parts_read(ir_builder *builder, const ir_access *read, ir_value **parts);
 
-// passes/float_products.c: true if some loop would multiply parts that it reads as such.
-bool parts_are_multiplied(const ir_function *kernel);
+// The rest are in passes/float_products.c.
+
+// True if the factor comes from a tensor that holds parts.
+bool parts_are_read(const ir_value *factor);
+// If `op` is a product that would be made of parts, the index of its loop's sum; else -1.
+int parts_sum_index(const ir_op *op);
+// True if some such product would read exactly `read_factors` of its two factors as parts.
+bool parts_are_multiplied(const ir_function *kernel, int read_factors);
 
 #endif

@@ -42,6 +42,7 @@ ir_pass pass_shift_reads;
 ir_pass pass_split_interior;
 ir_pass pass_choose_hints;
 ir_pass pass_merge_masks;
+ir_pass pass_transpose_sums;
 ir_pass pass_float_products;
 ir_pass pass_pin_reads;
 ir_pass pass_lower_accesses;

@@ -32,6 +32,7 @@ static const pass_entry variant_passes[] = {
     {"split-interior", pass_split_interior, true, false},
     {"simplify", pass_simplify, true, true},
     {"merge-masks", pass_merge_masks, true, false},
+    {"transpose-sums", pass_transpose_sums, true, false},
     {"float-products", pass_float_products, true, false},
     {"pin-reads", pass_pin_reads, false, false},
     {"lower-accesses", pass_lower_accesses, false, false},

@@ -7,7 +7,6 @@
 
 // Each has variants of its own. Any others are staged.
 enum { MOST_TRANSPOSED_FACTORS = 2 };
-enum { WORD_BYTES = 4 };
 
 static bool may_be_transposed(const tensor_usage *usage) {
     return usage->is_boxed_factor &&
@@ -107,20 +106,38 @@ static void add_shared_sums(sharing *shares, tensor_layout factors) {
     sharing_close(shares);
 }
 
+// In a skinny product, every block reads the small factor, and few read the large one. So only the
+// small one gains by being cut into parts beforehand.
+static void add_one_in_parts(variant_maker *maker, const char *prefix, tensor_layout factors) {
+    int count = 0;
+    for (int i = 0; i < variant_argument_count(maker); i++)
+        count += maker->usages[i].is_boxed_factor;
+    if (count != 2 || !has_small_products(maker))
+        return;
+    VECTOR_EACH (argument, maker->kernel->signature->arguments)
+        if (maker->usages[argument->index].is_boxed_factor)
+            staging_add_parts(maker, arena_format(maker->memory, "%s_%s", prefix, argument->name),
+                              factors, argument->index);
+}
+
 // The variants that come before the direct ones, as they gain even on aligned factors.
 static void add_reorganised(variant_maker *maker, tensor_layout factors) {
     sharing shares;
     bool may_share = factors.may_end_ragged && sharing_create(maker, &shares);
     if (may_share) {
         sharing_open(&shares, SHARING_AS_PARTS);
-        staging_add_parts(&shares.first, "shared_parts", factors);
+        staging_add_parts(&shares.first, "shared_parts", factors, -1);
         sharing_close(&shares);
     }
-    staging_add_parts(maker, "parts", factors);
+    staging_add_parts(maker, "parts", factors, -1);
     if (may_share) {
+        sharing_open(&shares, SHARING_BY_POINTERS);
+        add_one_in_parts(&shares.first, "shared_parts", factors);
+        sharing_close(&shares);
         add_shared_sums(&shares, factors);
         sharing_destroy(&shares);
     }
+    add_one_in_parts(maker, "parts", factors);
 }
 
 void ladder_add_products(variant_maker *maker) {

@@ -1,6 +1,7 @@
 // Builds the variants that choose on the host which copying kernels run.
 #include "ir/variants/staging.h"
 
+#include "ir/analysis/access.h"
 #include "ir/passes/parts.h"
 #include "ir/variants/copier.h"
 #include "ir/variants/traffic.h"
@@ -158,33 +159,48 @@ static bool mark_parts(ir_rewriter *rewriter, const ir_op *op) {
                                 operands.items + 1 + marked->rank));
 }
 
-// `marker` has made `kernel` of the maker's.
-static void add_parts(variant_maker *maker, const ir_function *kernel, const ir_rewriter *marker,
-                      const char *target, tensor_layout layout) {
-    variant_maker marked = *maker;
-    marked.kernel = kernel;
-    marked.usages = arena_copy(maker->memory, maker->usages,
-                               variant_argument_count(maker) * sizeof *maker->usages);
-    for (int i = 0; i < variant_argument_count(maker); i++)
-        marked.usages[i].tensor = ir_mapped(marker, maker->usages[i].tensor);
-    ir_variant *variant = variant_add(maker, staged_name(maker, target),
-                                      "rows are contiguous, after cutting the f32 factors into "
-                                      "parts in scratch, if the product is large enough to gain");
-    variant_add_gain_test(maker, variant, traffic_outweighs_splitting(maker));
-    add_staged(maker, variant, variant_describe(&marked, layout, -1, (tensor_layout){0}), target,
-               marked.usages, layout);
+// `marker` has made `kernel` of the maker's. `staged` says which factors it marked.
+static void add_parts(variant_maker *maker, ir_variant *variant, const ir_function *kernel,
+                      const ir_rewriter *marker, const char *target, tensor_layout layout) {
+    const tensor_usage *staged = marker->state;
+    ir_lowered *code = ARENA_NEW(maker->memory, ir_lowered);
+    code->kernel = kernel;
+    tensor_usage *usages =
+        arena_copy(maker->memory, staged, variant_argument_count(maker) * sizeof *staged);
+    for (int i = 0; i < variant_argument_count(maker); i++) {
+        usages[i].tensor = ir_mapped(marker, usages[i].tensor);
+        tensor_layout in_place = {.alignment = maker->usages[i].is_boxed_factor ? WORD_BYTES : 0};
+        if (usages[i].tensor)
+            layout_add_facts(maker->memory, &code->facts, &usages[i],
+                             usages[i].is_boxed_factor ? layout : in_place);
+    }
+    add_staged(maker, variant, code, target, usages, layout);
 }
 
-void staging_add_parts(variant_maker *maker, const char *target, tensor_layout layout) {
+void staging_add_parts(variant_maker *maker, const char *target, tensor_layout layout, int only) {
+    int count = variant_argument_count(maker);
+    tensor_usage *staged = arena_copy(maker->memory, maker->usages, count * sizeof *staged);
     bool has_f32_factor = false;
-    for (int i = 0; i < variant_argument_count(maker); i++)
-        has_f32_factor |= may_hold_parts(&maker->usages[i]);
+    for (int i = 0; i < count; i++) {
+        staged[i].is_boxed_factor &= only < 0 || i == only;
+        has_f32_factor |= may_hold_parts(&staged[i]);
+    }
+    const char *name = staged_name(maker, target);
     if (!has_f32_factor || !layout.may_end_ragged || !can_stage(maker) ||
-        !variant_is_wanted(maker, staged_name(maker, target)))
+        !variant_is_wanted(maker, name))
         return;
-    ir_rewriter marker = ir_rewrite_begin(maker->kernel, mark_parts, maker->usages);
+    ir_rewriter marker = ir_rewrite_begin(maker->kernel, mark_parts, staged);
     ir_function *kernel = ir_rewrite_finish(&marker);
-    if (parts_are_multiplied(kernel))
-        add_parts(maker, kernel, &marker, target, layout);
+    if (parts_are_multiplied(kernel, only < 0 ? 2 : 1)) {
+        ir_variant *variant = variant_add(
+            maker, name,
+            arena_format(maker->memory,
+                         "rows are contiguous, after cutting %s into parts in scratch, if the "
+                         "product is large enough to gain",
+                         only < 0 ? "the f32 factors"
+                                  : kernel->signature->arguments.items[only].name));
+        variant_add_gain_test(maker, variant, traffic_outweighs_splitting(maker, only));
+        add_parts(maker, variant, kernel, &marker, target, layout);
+    }
     ir_function_destroy(kernel);
 }

@@ -24,8 +24,8 @@ typedef struct {
     ir_value *factors, *read, *written; // bytes: of the factors, read from them, and of the outputs
 } traffic;
 
-// Shares read no more between them than the whole would.
-static traffic estimate(variant_maker *maker) {
+// Counts the factor `only`, or all if that is negative. Shares read no more than the whole would.
+static traffic estimate_for(variant_maker *maker, int only) {
     maker = maker->whole ? maker->whole : maker;
     ir_builder *host = &maker->host;
     ir_rewriter header = variant_bind(maker, maker->kernel, &maker->arguments);
@@ -34,7 +34,8 @@ static traffic estimate(variant_maker *maker) {
     traffic sums = {grid_block_count(host, &counts), zero, zero, zero};
     VECTOR_EACH (argument, maker->kernel->signature->arguments) {
         const tensor_usage *usage = &maker->usages[argument->index];
-        if (!usage->is_boxed_factor && !(argument->is_writable && usage->is_accessed))
+        bool is_counted = usage->is_boxed_factor && (only < 0 || only == argument->index);
+        if (!is_counted && !(argument->is_writable && usage->is_accessed))
             continue;
         ir_value *bytes =
             ir_integer(host, SCALAR_I64,
@@ -53,6 +54,10 @@ static traffic estimate(variant_maker *maker) {
         sums.read = ir_binary(host, SCALAR_ADD, sums.read, bytes);
     }
     return sums;
+}
+
+static traffic estimate(variant_maker *maker) {
+    return estimate_for(maker, -1);
 }
 
 ir_value *traffic_factor_bytes(variant_maker *maker) {
@@ -97,6 +102,7 @@ ir_value *traffic_outweighs_word_loads(variant_maker *maker) {
     return reads_more_than(&maker->host, estimate(maker), WORD_LOADS_REUSE, WORD_LOADS_BYTES);
 }
 
-ir_value *traffic_outweighs_splitting(variant_maker *maker) {
-    return reads_more_than(&maker->host, estimate(maker), SPLITTING_REUSE, SPLITTING_BYTES);
+ir_value *traffic_outweighs_splitting(variant_maker *maker, int only) {
+    return reads_more_than(&maker->host, estimate_for(maker, only), SPLITTING_REUSE,
+                           SPLITTING_BYTES);
 }

@@ -11,6 +11,7 @@ ir_value *traffic_factor_bytes(variant_maker *maker);
 ir_value *traffic_outweighs_general_loads(variant_maker *maker); // run the general variant
 ir_value *traffic_outweighs_lane_loads(variant_maker *maker);    // read element by element
 ir_value *traffic_outweighs_word_loads(variant_maker *maker);    // read four bytes at a time
-ir_value *traffic_outweighs_splitting(variant_maker *maker);     // cut f32 factors into parts
+// ...cut f32 factors into parts: the argument `only`, or all if that is negative
+ir_value *traffic_outweighs_splitting(variant_maker *maker, int only);
 
 #endif

@@ -14,9 +14,22 @@ kernel product<type T, int BM, int BN>(f32 c[M, N] by [BM, BN], const T a[M, K],
     store(c, acc);
 }
 export split = product<f32, 128, 64>;
+export square = product<f32, 64, 64>;
 export staged = product<f32, 64, 32>;
 export widened = product<f32, 16, 16>;
 export halves = product<f16, 32, 32>;
+
+// One sum is transposed and the other is not, and neither starts at zero.
+kernel two_sums(f32 c[64, 128], f32 d[128, 64], const f32 a[128, K], const f32 b[K, 128]) grid(1) {
+    f32[64, 128] wide = load(c);
+    f32[128, 64] tall = load(d);
+    for (int k = 0; k < cdiv(K, 16); k++) {
+        wide = mma(load(a[0 +: 64, k * 16 +: 16]), load(b[k * 16 +: 16]), wide);
+        tall = mma(load(a[:, k * 16 +: 16]), load(b[k * 16 +: 16, 64 +: 64]), tall);
+    }
+    store(c, wide);
+    store(d, tall);
+}
 
 kernel batch(f32 c[2, M, 16], const f32 a[2, M, K], const f32 b[2, K, 16]) grid(1) {
     f32[2, 256, 16] acc = 0;
@@ -83,7 +96,7 @@ def full_precision(*shape):
     return generator.uniform(1, 2, shape).astype(np.float32).astype(float)
 
 
-for kernel in kernels.split, kernels.staged, kernels.widened:
+for kernel in kernels.split, kernels.square, kernels.staged, kernels.widened:
     a, b = full_precision(20, 24), full_precision(24, 12)
     kernel(close(a @ b, 24 * UNIT_ROUNDOFF, 0), a, b)
     # A single term keeps every bit of either factor, however large or small.
@@ -96,6 +109,11 @@ for kernel in kernels.split, kernels.staged, kernels.widened:
     a[1, 17], a[2, 3], b[17, 5], b[17, 6] = np.inf, np.nan, 0, -1
     with np.errstate(invalid="ignore"):
         kernel(exact((a[:, :, None] * b).sum(1)), a, b, layouts=("dense", "misaligned"))
+
+for k in 0, 21:
+    a, b = random("f32", 128, k), random("f32", k, 128)
+    c, d = random("f32", 64, 128), random("f32", 128, 64)
+    kernels.two_sums(exact(c + a[:64] @ b, before=c), exact(d + a @ b[:, 64:], before=d), a, b)
 
 # Staged in every misaligned layout, and then too small for it.
 for m, n, k in (64, 40, 72), (37, 35, 301), (3, 5, 7):

@@ -9,6 +9,7 @@ SOURCE = """
 export product = matmul<f16, 32, 32, 32>;
 export turn = transpose_matrix<f16>;
 export single = matmul<f32, 64, 32, 16>;
+export square = matmul<f32, 64, 64, 32>;
 """
 kernels = Module(
     SOURCE
@@ -105,3 +106,8 @@ a, b = random("f16", 500, 201, low=-1, high=1), random("f16", 201, 504, low=-1, 
 kernels.product(exact(a @ b), a, b, variant="staged_aligned")
 a, b = random("f32", 1100, 48), random("f32", 48, 700)
 kernels.single(exact(a @ b), a, b, variant="staged_parts")
+
+# Only the small factor of a skinny product is read many times.
+a, b = random("f32", 37, 251, low=-1, high=1), random("f32", 251, 9001, low=-1, high=1)
+kernels.square(exact(a @ b), a, b, variant="staged_parts_a")
+kernels.square(exact((a @ b).T), b.T, a.T, variant="staged_parts_b")

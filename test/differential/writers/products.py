@@ -87,7 +87,7 @@ def product(draft: Draft) -> None:
     m, n, k = draft.pick(((16, 16, 16), (16, 16, 16), (16, 32, 16), (32, 16, 8), (4, 8, 4)))
     type, oddness = draft.pick(("f16", "bf16", *TOTALS)), draft.pick((0, 0, 0.1, 0.4))
     if draft.chance(0.12):  # large enough to be multiplied as bf16 parts
-        type, (m, n, k) = "f32", draft.pick(((64, 32, 16), (64, 32, 16), (128, 64, 16)))
+        type, (m, n, k) = "f32", draft.pick(((64, 32, 16), (64, 64, 16), (128, 64, 16)))
     batch = [extent(draft, 1, 3)] if draft.chance(0.3) else []
     rows, columns, depth = extent(draft, m, 2), extent(draft, n, 2), extent(draft, k, 3)
     pieces: Pieces = [*[1] * len(batch), m, n]
