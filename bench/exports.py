@@ -51,6 +51,8 @@ EXPORTS = {
         "matmul<T, 32, 16, 128, .WHEN = few_ragged_columns>,"
         "matmul<T, 64, 16, 128, .WHEN = few_columns>, matmul<T, 64, 32, 128, .WHEN = few_columns>,"
         "matmul<T, 64, 64, 128, .WHEN = skinny_ragged>,"
+        "matmul_thirds<T, 64, 32, 128, one_round>, matmul_thirds<T, 128, 32, 128, one_round>,"
+        "matmul_fifths<T, 128, 32, .WHEN = one_round>,"
         "matmul_fifths<T, .WHEN = cheapest>, matmul<T, 256, 256, .WHEN = cheapest>,"
         "matmul<T, .WHEN = cheapest>, matmul_thirds<T, .WHEN = cheapest>,"
         "matmul<T, 128, 128, .WHEN = cheapest>, matmul<T, 64, 128, 128, .WHEN = cheapest>,"
@@ -62,8 +64,8 @@ EXPORTS = {
         "matmul<T, 8, 64, 32, .WHEN = few_rows>, matmul<T, 16, 64, 32, .WHEN = few_rows>,"
         "matmul<T, 32, 128, 32, .WHEN = few_rows>, matmul<T, 32, 8, 64, .WHEN = few_columns>,"
         "matmul<T, 32, 16, 64, .WHEN = few_columns>, matmul<T, 64, 32, 32, .WHEN = few_columns>,"
-        "matmul<T, 16, 32, 64, .WHEN = modest>, matmul<T, 64, 64, 16, .WHEN = few_ragged_rows>,"
-        "matmul<T, 64, 128, 16, .WHEN = few_rows>, matmul<T, 128, 64, 32, .WHEN = few_columns>,"
+        "matmul<T, 16, 32, 64, .WHEN = modest>, matmul<T, 64, 64, 32, .WHEN = narrow_ragged>,"
+        "matmul<T, 64, 128, 32, .WHEN = narrow>, matmul<T, 128, 64, 32, .WHEN = narrow>,"
         "matmul<T, 64, 128, 32, .WHEN = large>, matmul<T, 64, 64, 32>",
     ),
     "matmul i8": (

@@ -7,6 +7,8 @@
 
 // Each has variants of its own. Any others are staged.
 enum { MOST_TRANSPOSED_FACTORS = 2 };
+// A larger tile of f32 sums gains more by TMA than by a factor that is in parts already.
+enum { MOST_LANES_TO_FORGO_TMA = 64 * 64 };
 
 static bool may_be_transposed(const tensor_usage *usage) {
     return usage->is_boxed_factor &&
@@ -43,10 +45,16 @@ static bool may_have_ragged_rows(const variant_maker *maker) {
     return false;
 }
 
-static bool has_small_products(const variant_maker *maker) {
+static bool has_product_above(const variant_maker *maker, int64_t lanes) {
     IR_EACH_NESTED_OP (op, &maker->kernel->body)
-        if (ir_is_product(op) && ir_shape_lanes(&ir_result(op)->type->shape) > MOST_POINTER_LANES)
-            return false;
+        if (ir_is_product(op) && ir_shape_lanes(&ir_result(op)->type->shape) > lanes)
+            return true;
+    return false;
+}
+
+static bool has_small_products(const variant_maker *maker) {
+    if (has_product_above(maker, MOST_POINTER_LANES))
+        return false;
     for (int i = 0; i < variant_argument_count(maker); i++)
         if (maker->usages[i].is_boxed_factor)
             return true;
@@ -109,15 +117,24 @@ static void add_shared_sums(sharing *shares, tensor_layout factors) {
 // In a skinny product, every block reads the small factor, and few read the large one. So only the
 // small one gains by being cut into parts beforehand.
 static void add_one_in_parts(variant_maker *maker, const char *prefix, tensor_layout factors) {
-    int count = 0;
+    int pair[2], count = 0;
     for (int i = 0; i < variant_argument_count(maker); i++)
-        count += maker->usages[i].is_boxed_factor;
+        if (maker->usages[i].is_boxed_factor && count++ < 2)
+            pair[count - 1] = i;
     if (count != 2 || !has_small_products(maker))
         return;
-    VECTOR_EACH (argument, maker->kernel->signature->arguments)
-        if (maker->usages[argument->index].is_boxed_factor)
-            staging_add_parts(maker, arena_format(maker->memory, "%s_%s", prefix, argument->name),
-                              factors, argument->index);
+    for (int side = 0; side < 2; side++) {
+        const char *name = maker->kernel->signature->arguments.items[pair[side]].name;
+        ir_variant *variant = staging_add_parts(
+            maker, arena_format(maker->memory, "%s_%s", prefix, name), factors, pair[side]);
+        if (!variant || !has_product_above(maker, MOST_LANES_TO_FORGO_TMA))
+            continue;
+        ir_facts aligned = {0};
+        layout_add_facts(maker->memory, &aligned, &maker->usages[pair[!side]], factors);
+        ir_rewriter header = variant_bind(maker, maker->kernel, &maker->arguments);
+        variant_add_gain_test(maker, variant,
+                              ir_not(&maker->host, variant_facts_hold(&header, &aligned)));
+    }
 }
 
 // The variants that come before the direct ones, as they gain even on aligned factors.

@@ -177,7 +177,8 @@ static void add_parts(variant_maker *maker, ir_variant *variant, const ir_functi
     add_staged(maker, variant, code, target, usages, layout);
 }
 
-void staging_add_parts(variant_maker *maker, const char *target, tensor_layout layout, int only) {
+ir_variant *staging_add_parts(variant_maker *maker, const char *target, tensor_layout layout,
+                              int only) {
     int count = variant_argument_count(maker);
     tensor_usage *staged = arena_copy(maker->memory, maker->usages, count * sizeof *staged);
     bool has_f32_factor = false;
@@ -188,11 +189,12 @@ void staging_add_parts(variant_maker *maker, const char *target, tensor_layout l
     const char *name = staged_name(maker, target);
     if (!has_f32_factor || !layout.may_end_ragged || !can_stage(maker) ||
         !variant_is_wanted(maker, name))
-        return;
+        return NULL;
     ir_rewriter marker = ir_rewrite_begin(maker->kernel, mark_parts, staged);
     ir_function *kernel = ir_rewrite_finish(&marker);
+    ir_variant *variant = NULL;
     if (parts_are_multiplied(kernel, only < 0 ? 2 : 1)) {
-        ir_variant *variant = variant_add(
+        variant = variant_add(
             maker, name,
             arena_format(maker->memory,
                          "rows are contiguous, after cutting %s into parts in scratch, if the "
@@ -203,4 +205,5 @@ void staging_add_parts(variant_maker *maker, const char *target, tensor_layout l
         add_parts(maker, variant, kernel, &marker, target, layout);
     }
     ir_function_destroy(kernel);
+    return variant;
 }

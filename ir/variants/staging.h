@@ -13,6 +13,8 @@ void staging_add_variant(variant_maker *maker, ir_lowered *code, const char *tar
 // The same for a product of f32 factors, which are then cut into bf16 parts once rather than by
 // each block that reads them. `target` names the code that reads the parts. Unless `only` is
 // negative, just that argument is staged, and the other factors are read where they lie.
-void staging_add_parts(variant_maker *maker, const char *target, tensor_layout layout, int only);
+// Gives the variant, or NULL if there is none.
+ir_variant *staging_add_parts(variant_maker *maker, const char *target, tensor_layout layout,
+                              int only);
 
 #endif
