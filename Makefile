@@ -11,10 +11,12 @@ COPY_TILEIRAS ?= $(if $(DESTDIR),no,yes)
 VERSION := $(shell cat VERSION)
 SONAME := libctile.so.$(firstword $(subst ., ,$(VERSION)))
 
-REQUIRED_FLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -pthread -fPIC -fvisibility=hidden \
+REQUIRED_FLAGS = -std=gnu23 -D_GNU_SOURCE -Wall -Wextra -pthread -fPIC -fvisibility=hidden \
     -ffp-contract=off -I. -I$(BUILD)/gen -isystem $(TOOLCHAIN)/cuda/include \
-    -isystem $(TOOLCHAIN)/dlpack -DCTILE_RELEASE='"$(VERSION)"'
-COMPILE = $(CC) $(REQUIRED_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+    -isystem $(TOOLCHAIN)/dlpack --embed-dir=$(BUILD)/obj -DCTILE_RELEASE='"$(VERSION)"'
+# Ops are compared by their bytes, so an initialiser must clear the rest of a union, as clang's does.
+CLEAR_UNIONS = $(if $(findstring clang,$(CC)),,-fzero-init-padding-bits=all)
+COMPILE = $(CC) $(REQUIRED_FLAGS) $(CLEAR_UNIONS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed $^ -lm -o $@
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
@@ -51,6 +53,8 @@ clean:
 	$(RM) -r $(BUILD)
 
 prerequisites:
+	@test "$$($(CC) -dumpversion | cut -d. -f1)" -ge 16 || \
+	    { echo "ctilec needs GCC 16 or later, and $(CC) is older. Set CC to it." >&2; exit 1; }
 	@missing=; \
 	for tool in flex bison; do command -v $$tool >/dev/null || missing="$$missing $$tool"; done; \
 	echo '#include <xxhash.h>' | $(CC) $(CPPFLAGS) -E - >/dev/null 2>&1 || \
@@ -101,8 +105,6 @@ $(BUILD)/obj/simulator.so: $(BUILD)/lib/libctile-sim.so
 	strip --strip-debug $< -o $@
 
 $(BUILD)/obj/runtime/simulator.o: $(BUILD)/obj/simulator.so
-$(BUILD)/obj/runtime/simulator.o: private REQUIRED_FLAGS += \
-    -DCTILE_SIMULATOR_FILE='"$(BUILD)/obj/simulator.so"'
 
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(BUILD)/obj/compiler.a $(BUILD)/lib/libctile.a
 	@mkdir -p $(@D)

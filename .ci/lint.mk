@@ -4,7 +4,7 @@ C_FILES = $(shell git ls-files '*.c' '*.h' '*.cpp' '*.hpp')
 lint: lint-format lint-python lint-shell lint-tidy
 
 lint-format:
-	clang-format --dry-run --Werror $(C_FILES)
+	clang-format-22 --dry-run --Werror $(C_FILES)
 
 lint-python:
 	$(TOOLCHAIN)/bin/python -m ruff check .
@@ -24,7 +24,7 @@ lint-tidy: all
 	$(MAKE) --no-print-directory $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 
 tidy/%: | $(GENERATED)
-	clang-tidy --quiet $* -- $(REQUIRED_FLAGS) -I$(dir $*)Inputs -isystem $(BUILD)/include \
+	clang-tidy-22 --quiet $* -- $(REQUIRED_FLAGS) -I$(dir $*)Inputs -isystem $(BUILD)/include \
 	    -isystem $(BUILD)/lint
 
 .PHONY: lint lint-format lint-python lint-shell lint-tidy

@@ -11,12 +11,12 @@
 
 enum { BATCH = 200, ROUNDS = 301, LENGTH = 1024 };
 
-#define DRIVER(name) ((__typeof__(name) *)dlsym(driver, #name))
+#define DRIVER(name) ((typeof(name) *)dlsym(driver, #name))
 
-static __typeof__(cuLaunchKernel) *launch_kernel;
-static __typeof__(cuCtxGetCurrent) *thread_context;
-static __typeof__(cuStreamGetCtx) *stream_context;
-static __typeof__(cuCtxGetDevice) *context_device;
+static typeof(cuLaunchKernel) *launch_kernel;
+static typeof(cuCtxGetCurrent) *thread_context;
+static typeof(cuStreamGetCtx) *stream_context;
+static typeof(cuCtxGetDevice) *context_device;
 static CUkernel kernel;
 static CUfunction function;
 static CUstream stream;

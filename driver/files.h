@@ -2,7 +2,6 @@
 #ifndef DRIVER_FILES_H
 #define DRIVER_FILES_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "support/arena.h"

@@ -2,8 +2,6 @@
 #ifndef DRIVER_INTERRUPTS_H
 #define DRIVER_INTERRUPTS_H
 
-#include <stdbool.h>
-
 // Holds nest. An interrupt that came in between takes effect at the last release.
 void interrupts_hold(void);
 void interrupts_release(void);

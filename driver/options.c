@@ -20,7 +20,7 @@ driver_status options_parse_architectures(arena *memory, const char *list,
     static const char *const names[] = {"sim",    "sm_80",  "sm_86",  "sm_87",  "sm_88",
                                         "sm_89",  "sm_90",  "sm_100", "sm_103", "sm_107",
                                         "sm_110", "sm_120", "sm_121", NULL};
-    _Static_assert(COUNT_OF(names) <= PIPELINE_MAX_TARGETS, "every target fits at once");
+    static_assert(COUNT_OF(names) <= PIPELINE_MAX_TARGETS, "every target fits at once");
     bool is_listed[COUNT_OF(names)] = {false};
     int count = 0;
     char *rest = arena_format(memory, "%s", list);

@@ -2,8 +2,6 @@
 #ifndef DRIVER_REMARKS_H
 #define DRIVER_REMARKS_H
 
-#include <stdbool.h>
-
 #include "support/vector.h"
 
 // No text is NULL.

@@ -13,10 +13,12 @@ typedef enum { DRIVER_OK, DRIVER_BAD_INPUT, DRIVER_BAD_USAGE, DRIVER_BAD_TOOLCHA
     } while (0)
 
 // Prints "PROGRAM: error: text" to standard error, and gives `status` back. "%m" is errno's text.
-driver_status driver_fail(driver_status status, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+driver_status driver_fail(driver_status status, const char *format, ...);
 // These print "PROGRAM: warning: text" and "PROGRAM: note: text".
-void driver_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void driver_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]]
+void driver_warn(const char *format, ...);
+[[gnu::format(printf, 1, 2)]]
+void driver_note(const char *format, ...);
 
 #endif

@@ -3,6 +3,8 @@
 CTILE = ../build
 OUT = $(CTILE)/examples
 NVCC ?= nvcc
+NVCC_FLAGS = -Xcompiler -std=c++23
+CPPFLAGS += -I$(CTILE)/include
 PYTHON ?= python3
 CTILEC = $(CTILE)/bin/ctilec $(CTILEC_FLAGS)
 WITH_CTILE = -I$(OUT) -I$(CTILE)/include -L$(CTILE)/lib -lctile
@@ -21,11 +23,11 @@ $(OUT)/add: add/main.c $(OUT)/add.c
 $(OUT)/threads: threads/main.c $(OUT)/add.c
 	$(CC) $(CFLAGS) -pthread $^ $(WITH_CTILE) -o $@
 
-$(OUT)/cublas: cublas/main.cpp $(OUT)/bias_relu.c
-	$(NVCC) $^ $(WITH_CTILE) -lcublas -o $@
+$(OUT)/cublas: cublas/main.cpp $(OUT)/bias_relu.o
+	$(NVCC) $(NVCC_FLAGS) $^ $(WITH_CTILE) -lcublas -o $@
 
-$(OUT)/graph: graph/main.cpp $(OUT)/product.c
-	$(NVCC) $^ $(WITH_CTILE) -o $@
+$(OUT)/graph: graph/main.cpp $(OUT)/product.o
+	$(NVCC) $(NVCC_FLAGS) $^ $(WITH_CTILE) -o $@
 
 vpath %.tile add cublas graph pytorch
 

@@ -3,8 +3,8 @@
 
 #include <assert.h>
 
-_Static_assert(sizeof(ir_attributes) == offsetof(ir_attributes, unused) + 1,
-               "ir_attributes must have no padding");
+static_assert(sizeof(ir_attributes) == offsetof(ir_attributes, unused) + 1,
+              "ir_attributes must have no padding");
 
 ir_function *ir_function_create(ir_context *context, const char *name) {
     arena *memory = arena_create(context->memory);

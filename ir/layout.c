@@ -3,12 +3,11 @@
 
 #define AT(member) .offset = offsetof(ir_attributes, member)
 #define BIT(choice) (1U << (choice))
-#define FLAG(member, text)                                                                         \
-    { IR_FIELD_FLAG, AT(member), .name = (text) }
+#define FLAG(member, text) {IR_FIELD_FLAG, AT(member), .name = (text)}
 #define CHOICE(member, list, mask) IR_FIELD_CHOICE, AT(member), .words = (list), .allowed = (mask)
 #define ANY(member, list) CHOICE(member, list, BIT(COUNT_OF(list)) - 1)
 #define ROUNDING(mask, mode)                                                                       \
-    { CHOICE(rounding, roundings, mask), .name = "rounding", .usual = (mode) }
+    {CHOICE(rounding, roundings, mask), .name = "rounding", .usual = (mode)}
 #define DIRECTED (BIT(IR_ROUND_ZERO) | BIT(IR_ROUND_DOWN) | BIT(IR_ROUND_UP))
 #define IEEE (DIRECTED | BIT(IR_ROUND_NEAREST_EVEN))
 #define INEXACT (BIT(IR_ROUND_APPROXIMATE) | BIT(IR_ROUND_FULL))

@@ -1,6 +1,8 @@
 // Interning of types, and shape arithmetic.
 #include "ir/type.h"
 
+#include <stdckdint.h>
+
 const ir_type *ir_intern_type(ir_context *context, const ir_type *type) {
     int64_t key[2 + 3 * IR_MAX_RANK];
     size_t length = 0;
@@ -50,7 +52,7 @@ const ir_type *ir_reshaped_type(ir_context *context, const ir_type *tile, const 
 int64_t ir_shape_lanes(const ir_shape *shape) {
     int64_t lanes = 1;
     for (int axis = 0; axis < shape->rank; axis++)
-        if (__builtin_mul_overflow(lanes, shape->sizes[axis], &lanes))
+        if (ckd_mul(&lanes, lanes, shape->sizes[axis]))
             return INT64_MAX;
     return lanes;
 }

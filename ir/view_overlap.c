@@ -1,6 +1,8 @@
 // Decides whether a projection may be stored through. It may when its outputs tell every input.
 // Undoing an output's offsets and scales leaves a digit of an input, `input % high / low`; an input
 // is told when its digits run from 1 to no upper end.
+#include <stdckdint.h>
+
 #include "ir/view.h"
 
 enum { MOST_FACTORS = 8, MOST_DIGITS = 32, DEEPEST = 64 };
@@ -38,7 +40,7 @@ static bool is_invariant(const ir_value *value) {
 }
 
 static bool multiply_constant(product *total, int64_t number) {
-    return number > 0 && !__builtin_mul_overflow(total->constant, number, &total->constant);
+    return number > 0 && !ckd_mul(&total->constant, total->constant, number);
 }
 
 static bool multiply(product *total, const ir_value *value, int depth) {

@@ -42,6 +42,9 @@ int ctile_yylex(CTILE_YYSTYPE *value, source_span *span, void *scanner);
 #define EMPTY ((parse_list){0})
 #define LIST(node) parse_append(EMPTY, node)
 
+// Bison counts errors in a variable that it never reads.
+#pragma GCC diagnostic ignored "-Wunused-but-set-variable"
+
 static void ctile_yyerror(const source_span *span, void *scanner, parse_state *state,
                           const char *message);
 static void add_declaration(parse_unit *unit, ast_node *node);

@@ -1,6 +1,7 @@
 // Makes a tensor's values from a file, a number, a count or random numbers.
 #include "runner/fill.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 
 #include "runner/elements.h"
@@ -116,7 +117,7 @@ static driver_status shape_by_extents(runner_tensor *tensor) {
     *array = (npy_array){.type = parameter->type, .rank = parameter->rank, .count = 1};
     for (int axis = 0; axis < array->rank; axis++) {
         array->shape[axis] = ctile_stored_extent(parameter, axis, tensor->extents[axis]);
-        if (__builtin_mul_overflow(array->count, array->shape[axis], &array->count))
+        if (ckd_mul(&array->count, array->count, array->shape[axis]))
             array->count = INT64_MAX;
     }
     if (array->count > INT64_MAX / 16)

@@ -7,6 +7,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 
 #include "runtime/types.h"
@@ -138,7 +139,7 @@ static bool count_elements(npy_array *array) {
     int64_t bytes = ctile_types[array->type].bytes;
     array->count = 1;
     for (int axis = 0; axis < array->rank; axis++) {
-        if (array->shape[axis] && __builtin_mul_overflow(bytes, array->shape[axis], &bytes))
+        if (array->shape[axis] && ckd_mul(&bytes, bytes, array->shape[axis]))
             return false;
         array->count *= array->shape[axis];
     }

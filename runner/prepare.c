@@ -1,6 +1,7 @@
 // Matches NAME=VALUE words to a kernel's parameters and extents, and works out the extents that
 // were not given.
 #include <inttypes.h>
+#include <stdckdint.h>
 
 #include "runner/device.h"
 #include "runner/elements.h"
@@ -104,7 +105,7 @@ static bool extent_from_words(preparer *self, int index, int64_t *value) {
         int axis = parameter->packed_axis;
         if (!(*each)->start.data || !parameter->packed_bits ||
             parameter->axes[axis].extent != index ||
-            __builtin_mul_overflow((*each)->start.shape[axis], 32 / parameter->packed_bits, value))
+            ckd_mul(value, (*each)->start.shape[axis], 32 / parameter->packed_bits))
             continue;
         driver_note("taking %s=%" PRId64 ", which fills the words of %s",
                     self->kernel->extents[index].name, *value, parameter->name);

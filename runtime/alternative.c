@@ -1,5 +1,6 @@
 // Picks the first alternative whose `requires` holds, and checks its grid.
 #include <inttypes.h>
+#include <stdckdint.h>
 
 #include "runtime/error.h"
 #include "runtime/program.h"
@@ -16,8 +17,8 @@ static const ctile_step *run_header(ctile_request *request, const ctile_alternat
 }
 
 // Gives each distinct reason, by running the headers again.
-__attribute__((cold, noinline)) static ctile_status refuse(ctile_request *request,
-                                                           const ctile_target *target) {
+[[gnu::cold, gnu::noinline]]
+static ctile_status refuse(ctile_request *request, const ctile_target *target) {
     if (ctile_check_agreement(request))
         return CTILE_ERROR_ARGUMENT;
     ctile_fail(CTILE_ERROR_ARGUMENT, "%s", "");
@@ -46,8 +47,8 @@ ctile_status ctile_choose_alternative(ctile_request *request, const ctile_target
     return refuse(request, target);
 }
 
-__attribute__((cold, noinline)) static ctile_status refuse_grid(const ctile_request *request,
-                                                                int axis) {
+[[gnu::cold, gnu::noinline]]
+static ctile_status refuse_grid(const ctile_request *request, int axis) {
     const ctile_kernel *kernel = request->kernel;
     if (axis < request->alternative->grid_rank)
         ctile_fail(CTILE_ERROR_ARGUMENT,
@@ -66,7 +67,7 @@ ctile_status ctile_count_blocks(const ctile_request *request, int64_t *blocks) {
         int64_t count = request->slots[alternative->grid[axis]];
         if ((uint64_t)count > (uint64_t)request->kernel->max_extent)
             return refuse_grid(request, axis);
-        if (__builtin_mul_overflow(total, count, &total))
+        if (ckd_mul(&total, total, count))
             total = INT64_MAX;
     }
     *blocks = total;

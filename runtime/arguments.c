@@ -6,7 +6,8 @@
 #include "runtime/request.h"
 #include "runtime/types.h"
 
-__attribute__((noinline)) static int64_t scalar_slot(ctile_type type, ctile_value value) {
+[[gnu::noinline]]
+static int64_t scalar_slot(ctile_type type, ctile_value value) {
     scalar_type scalar = ctile_types[type].scalar;
     if (scalar == SCALAR_F32) {
         uint32_t bits;
@@ -22,8 +23,8 @@ static bool is_same_type(DLDataType a, DLDataType b) {
     return memcmp(&a, &b, sizeof a) == 0;
 }
 
-__attribute__((cold, noinline)) static ctile_status refuse_type(const ctile_parameter *parameter,
-                                                                DLDataType given) {
+[[gnu::cold, gnu::noinline]]
+static ctile_status refuse_type(const ctile_parameter *parameter, DLDataType given) {
     char name[64];
     snprintf(name, sizeof name, "(DLPack code %d, %d bits, %d lanes)", given.code, given.bits,
              given.lanes);
@@ -51,8 +52,9 @@ static ctile_status check_dlpack(const ctile_parameter *parameter, const DLTenso
     return CTILE_OK;
 }
 
-__attribute__((cold, noinline)) static ctile_status
-refuse_extent(const ctile_request *request, const ctile_extent *extent, int64_t value) {
+[[gnu::cold, gnu::noinline]]
+static ctile_status refuse_extent(const ctile_request *request, const ctile_extent *extent,
+                                  int64_t value) {
     if (request->is_dlpack && extent->parameter >= 0)
         ctile_fail(CTILE_ERROR_ARGUMENT, "%s has %s = %" PRId64 ", which",
                    request->kernel->parameters[extent->parameter].name, extent->name, value);
@@ -67,8 +69,8 @@ refuse_extent(const ctile_request *request, const ctile_extent *extent, int64_t 
     return CTILE_ERROR_ARGUMENT;
 }
 
-__attribute__((always_inline)) static inline ctile_status bind_arguments(ctile_request *request,
-                                                                         bool is_dlpack) {
+[[gnu::always_inline]]
+static inline ctile_status bind_arguments(ctile_request *request, bool is_dlpack) {
     const ctile_kernel *kernel = request->kernel;
     const ctile_value *values = request->values;
     int64_t *slots = request->slots;

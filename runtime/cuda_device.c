@@ -25,7 +25,8 @@ static CUresult find_ordinal(CUstream stream, CUcontext context, int *ordinal) {
 }
 
 // Finds the stream's GPU. A thread with no context gets that GPU's primary one.
-__attribute__((noinline)) static CUresult enter(CUstream stream, int *ordinal) {
+[[gnu::noinline]]
+static CUresult enter(CUstream stream, int *ordinal) {
     if (*ordinal < 0 || *ordinal >= ctile_cuda.gpu_count)
         *ordinal = 0;
     CUcontext context;
@@ -74,8 +75,8 @@ static inline CUresult launch_once(const ctile_call *call) {
 }
 
 // With one GPU nothing has asked for the thread's context yet, since that would slow every launch.
-__attribute__((cold, noinline)) static ctile_status recover(const ctile_call *call,
-                                                            CUresult result) {
+[[gnu::cold, gnu::noinline]]
+static ctile_status recover(const ctile_call *call, CUresult result) {
     CUcontext context;
     if (!ctile_cuda.cuCtxGetCurrent(&context) && !context && !enter(call->stream, &(int){0}))
         result = launch_once(call);

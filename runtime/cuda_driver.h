@@ -48,7 +48,7 @@ typedef struct {
 } ctile_gpu;
 
 typedef struct {
-#define CTILE_CUDA_MEMBER(name) __typeof__(name) *(name);
+#define CTILE_CUDA_MEMBER(name) typeof(name) *(name);
     CTILE_CUDA_FUNCTIONS(CTILE_CUDA_MEMBER)
 #undef CTILE_CUDA_MEMBER
     ctile_gpu *gpus; // by ordinal
@@ -61,7 +61,8 @@ extern ctile_cuda_driver ctile_cuda;
 // False, with the thread's error set, if there is no driver or no GPU.
 bool ctile_cuda_open(void);
 // Sets the thread's error to what a driver call, made in order to `action`, reported.
-ctile_status ctile_cuda_fail(CUresult result, const char *action) __attribute__((cold));
+[[gnu::cold]]
+ctile_status ctile_cuda_fail(CUresult result, const char *action);
 
 static inline ctile_status ctile_cuda_check(CUresult result, const char *action) {
     return result == CUDA_SUCCESS ? CTILE_OK : ctile_cuda_fail(result, action);

@@ -3,7 +3,7 @@
 #include "runtime/error.h"
 #include "runtime/variant.h"
 
-static _Thread_local const char *last_variant;
+static thread_local const char *last_variant;
 
 const char *ctile_last_variant(void) {
     return last_variant ? last_variant : "";
@@ -19,7 +19,8 @@ static bool runs_on(int built_for, int architecture) {
            (built_for / 10 == 8 && architecture / 10 == 8 && built_for < architecture);
 }
 
-__attribute__((cold)) static void refuse_architecture(const ctile_request *request) {
+[[gnu::cold]]
+static void refuse_architecture(const ctile_request *request) {
     if (ctile_check_age(&request->place))
         return;
     const ctile_kernel *kernel = request->kernel;
@@ -34,7 +35,8 @@ __attribute__((cold)) static void refuse_architecture(const ctile_request *reque
     ctile_error_append("; compile it with --arch sm_%d as well", architecture);
 }
 
-__attribute__((noinline)) static const ctile_target *search_targets(const ctile_request *request) {
+[[gnu::noinline]]
+static const ctile_target *search_targets(const ctile_request *request) {
     const ctile_kernel *kernel = request->kernel;
     if (request->device->is_simulator) {
         if (first_stage(kernel->targets)->checked.image)
@@ -62,7 +64,8 @@ static inline const ctile_target *find_target(const ctile_request *request) {
 }
 
 // Where a thread with no context should get one: on the device of the first tensor.
-__attribute__((noinline)) static int preferred_ordinal(const ctile_request *request) {
+[[gnu::noinline]]
+static int preferred_ordinal(const ctile_request *request) {
     for (int i = 0; request->is_dlpack && i < request->kernel->parameter_count; i++) {
         const DLTensor *tensor = request->values[i].tensor;
         if (request->kernel->parameters[i].rank && tensor && tensor->device.device_type == kDLCUDA)
@@ -71,7 +74,8 @@ __attribute__((noinline)) static int preferred_ordinal(const ctile_request *requ
     return 0;
 }
 
-__attribute__((always_inline)) static inline ctile_status choose(ctile_request *request) {
+[[gnu::always_inline]]
+static inline ctile_status choose(ctile_request *request) {
     request->device = ctile_current_device();
     if (!request->device)
         return CTILE_ERROR_NO_DEVICE;

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local char message[4096];
+static thread_local char message[4096];
 
 const char *ctile_last_error(void) {
     return message;

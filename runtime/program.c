@@ -2,6 +2,8 @@
 // defines the rest, and every edge case.
 #include "runtime/program.h"
 
+#include <stdckdint.h>
+
 #include "runtime/types.h"
 
 static bool overflowed(scalar_op op, int64_t a, int64_t b, int64_t result) {
@@ -16,7 +18,8 @@ static bool overflowed(scalar_op op, int64_t a, int64_t b, int64_t result) {
 }
 
 // Any step that is not on the fast path. False on a checked overflow.
-__attribute__((noinline)) static bool evaluate_general(const ctile_step *step, int64_t *slots) {
+[[gnu::noinline]]
+static bool evaluate_general(const ctile_step *step, int64_t *slots) {
     scalar_type type = step->type;
     int64_t a = slots[step->a], b = slots[step->b], *result = &slots[step->result];
     bool is_signed = step->flags & CTILE_STEP_SIGNED;
@@ -59,15 +62,9 @@ const ctile_step *ctile_run_steps(const ctile_step *step, int64_t *slots) {
         case CTILE_STEP_TEST_EQ: goes_on = a == b; break;
         case CTILE_STEP_TEST_LT: goes_on = a < b; break;
         case CTILE_STEP_TEST_LE: goes_on = a <= b; break;
-        case CTILE_STEP_ADD:
-            goes_on = narrow(step, result, __builtin_add_overflow(a, b, result));
-            break;
-        case CTILE_STEP_SUB:
-            goes_on = narrow(step, result, __builtin_sub_overflow(a, b, result));
-            break;
-        case CTILE_STEP_MUL:
-            goes_on = narrow(step, result, __builtin_mul_overflow(a, b, result));
-            break;
+        case CTILE_STEP_ADD: goes_on = narrow(step, result, ckd_add(result, a, b)); break;
+        case CTILE_STEP_SUB: goes_on = narrow(step, result, ckd_sub(result, a, b)); break;
+        case CTILE_STEP_MUL: goes_on = narrow(step, result, ckd_mul(result, a, b)); break;
         case CTILE_STEP_DIV:
         case CTILE_STEP_CEIL_DIV:
         case CTILE_STEP_REM:

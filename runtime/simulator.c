@@ -13,22 +13,16 @@
 #include "runtime/device.h"
 #include "runtime/error.h"
 
-#ifdef CTILE_SIMULATOR_FILE
-__asm__(".pushsection .rodata\n"
-        "ctile_simulator_begin: .incbin \"" CTILE_SIMULATOR_FILE "\"\n"
-        "ctile_simulator_end:\n"
-        ".popsection");
-#endif
-extern const char ctile_simulator_begin[] __attribute__((weak, visibility("hidden")));
-extern const char ctile_simulator_end[] __attribute__((weak, visibility("hidden")));
+static const unsigned char library_bytes[] = {
+#embed "simulator.so"
+};
 
 static const ctile_device *simulator;
 static char failure[512];
 
 static bool write_library(int file) {
-    size_t size = (uintptr_t)ctile_simulator_end - (uintptr_t)ctile_simulator_begin;
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(file, ctile_simulator_begin + done, size - done);
+    for (size_t done = 0; done < sizeof library_bytes;) {
+        ssize_t written = write(file, library_bytes + done, sizeof library_bytes - done);
         if (written < 0)
             return false;
         done += written;
@@ -47,8 +41,7 @@ static void load_simulator(void) {
     }
     snprintf(path, sizeof path, "%s/%d", folder, file);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    __typeof__(ctile_simulator_open) *open =
-        library ? dlsym(library, "ctile_simulator_open") : NULL;
+    typeof(ctile_simulator_open) *open = library ? dlsym(library, "ctile_simulator_open") : NULL;
     if (open)
         simulator = open(CTILE_ABI_VERSION, ctile_fail);
     snprintf(failure, sizeof failure, "%s", open ? "its ABI version differs" : dlerror());

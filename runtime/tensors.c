@@ -1,5 +1,6 @@
 // Checks each tensor's shape, device and memory, fills in its strides, and refuses overlaps.
 #include <inttypes.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 
 #include "runtime/error.h"
@@ -22,16 +23,18 @@ typedef struct {
     bool may_repeat; // some stride does not clear all the later axes
 } layout;
 
-__attribute__((cold)) static ctile_status refuse_range(const ctile_request *request,
-                                                       const ctile_parameter *tensor, int axis) {
+[[gnu::cold]]
+static ctile_status refuse_range(const ctile_request *request, const ctile_parameter *tensor,
+                                 int axis) {
     ctile_fail(CTILE_ERROR_ARGUMENT, "axis %d of %s is %s = %" PRId64 ", outside 0 to %" PRId64,
                axis, tensor->name, tensor->axes[axis].text, ctile_extent_of(request, tensor, axis),
                request->kernel->max_extent);
     return ctile_refuse_with_extents(request);
 }
 
-__attribute__((cold)) static ctile_status
-refuse_shape(const ctile_request *request, const ctile_parameter *tensor, int axis, int64_t given) {
+[[gnu::cold]]
+static ctile_status refuse_shape(const ctile_request *request, const ctile_parameter *tensor,
+                                 int axis, int64_t given) {
     if (ctile_check_agreement(request))
         return CTILE_ERROR_ARGUMENT;
     const char *text = tensor->axes[axis].text;
@@ -68,8 +71,7 @@ static inline void add_axis(layout *total, int64_t size, int64_t stride) {
     if (size <= 1)
         return;
     total->may_repeat |= step <= total->span;
-    total->is_huge |=
-        __builtin_mul_overflow(step, (uint64_t)size - 1, &length) || length > MAX_SPAN;
+    total->is_huge |= ckd_mul(&length, step, (uint64_t)size - 1) || length > MAX_SPAN;
     total->span += length;
     total->below += stride < 0 ? length : 0;
 }
@@ -127,8 +129,8 @@ ctile_region ctile_region_of(const ctile_request *request, int parameter) {
     return region;
 }
 
-__attribute__((noinline)) static ctile_status check_repeats(const ctile_request *request,
-                                                            int index) {
+[[gnu::noinline]]
+static ctile_status check_repeats(const ctile_request *request, int index) {
     ctile_region region = ctile_region_of(request, index);
     ctile_overlap found = ctile_region_overlaps_itself(&region);
     if (!found)
@@ -140,8 +142,8 @@ __attribute__((noinline)) static ctile_status check_repeats(const ctile_request 
     return CTILE_ERROR_ARGUMENT;
 }
 
-__attribute__((noinline)) static ctile_status bind_tensor(const ctile_request *request, int index,
-                                                          footprint *bytes) {
+[[gnu::noinline]]
+static ctile_status bind_tensor(const ctile_request *request, int index, footprint *bytes) {
     const ctile_parameter *tensor = &request->kernel->parameters[index];
     const DLTensor *given = request->is_dlpack ? request->values[index].tensor : NULL;
     layout total = {0};
@@ -184,8 +186,8 @@ static bool is_same_tensor(const ctile_request *request, int first, int second) 
 }
 
 // For two tensors whose footprints meet.
-__attribute__((noinline)) static ctile_status check_pair(const ctile_request *request, int output,
-                                                         int other) {
+[[gnu::noinline]]
+static ctile_status check_pair(const ctile_request *request, int output, int other) {
     const ctile_parameter *a = &request->kernel->parameters[output];
     const ctile_parameter *b = &request->kernel->parameters[other];
     if (!a->is_writable)
@@ -208,8 +210,9 @@ __attribute__((noinline)) static ctile_status check_pair(const ctile_request *re
 
 // The common call, in a third of the time: valid and dense tensors on the stream's GPU, none packed
 // or empty. It does what bind_tensor would do for each, and gives false for any other call.
-__attribute__((always_inline)) static inline bool
-bind_plain_tensors(const ctile_request *request, bool is_dlpack, footprint *bytes) {
+[[gnu::always_inline]]
+static inline bool bind_plain_tensors(const ctile_request *request, bool is_dlpack,
+                                      footprint *bytes) {
     const ctile_kernel *kernel = request->kernel;
     const ctile_parameter *tensor = kernel->parameters;
     const uint16_t *shape = request->alternative->shapes;
@@ -229,8 +232,7 @@ bind_plain_tensors(const ctile_request *request, bool is_dlpack, footprint *byte
                               (given->strides && given->strides[axis] != elements && extent > 1)))
                 return false;
             strides[axis] = elements;
-            if ((uint64_t)extent - 1 >= limit ||
-                __builtin_mul_overflow(elements, extent, &elements))
+            if ((uint64_t)extent - 1 >= limit || ckd_mul(&elements, elements, extent))
                 return false;
         }
         uintptr_t begin = slots[i], size = ctile_types[tensor->type].bytes;

@@ -23,8 +23,9 @@ static const char *wanted_variant(void) {
 }
 
 // The simulator checks every access against the tensors and the scratch.
-__attribute__((noinline)) static ctile_status
-launch_with_regions(const ctile_request *request, const ctile_variant *variant, ctile_call *call) {
+[[gnu::noinline]]
+static ctile_status launch_with_regions(const ctile_request *request, const ctile_variant *variant,
+                                        ctile_call *call) {
     const ctile_kernel *kernel = request->kernel;
     ctile_region regions[kernel->parameter_count + variant->scratch_count + 1];
     for (int i = 0; i < kernel->parameter_count; i++)
@@ -77,8 +78,9 @@ static ctile_status launch_stages(const ctile_request *request, const ctile_vari
 }
 
 // Takes one block, and points the variant's scratch slots into it.
-__attribute__((noinline)) static void *take_scratch(const ctile_request *request,
-                                                    const ctile_variant *variant, bool *is_owed) {
+[[gnu::noinline]]
+static void *take_scratch(const ctile_request *request, const ctile_variant *variant,
+                          bool *is_owed) {
     int64_t *slots = request->slots, total = 0;
     for (int i = 0; i < variant->scratch_count; i++) {
         int64_t bytes = slots[variant->scratch[i].bytes];

@@ -307,7 +307,7 @@ static sema_value build_inside(sema_state *sema, const sema_call *call) {
 #define WRITE_OPTIONS "mask latency tma unchecked "
 #define ATOMIC_OPTIONS "pad mask order scope unchecked "
 #define ATOMIC(name, code)                                                                         \
-    { name, "xn", "view, value", ATOMIC_OPTIONS, build_atomic, code, SEMA_EFFECT }
+    {name, "xn", "view, value", ATOMIC_OPTIONS, build_atomic, code, SEMA_EFFECT}
 
 const sema_builtin sema_access_builtins[] = {
     {"load", "x", "view", READ_OPTIONS, build_load, LOAD, SEMA_READS},

@@ -171,8 +171,7 @@ static sema_value build_expansion(sema_state *sema, const sema_call *call) {
     return sema_result(call, x.element, ir_convert(builder, wide, x.element->scalar, true));
 }
 
-#define FUNCTION(name, code)                                                                       \
-    { name, "n", "x", NULL, build_function, code, 0 }
+#define FUNCTION(name, code) {name, "n", "x", NULL, build_function, code, 0}
 
 const sema_builtin sema_math_builtins[] = {
     {"cdiv", "nn", "a, b", NULL, build_integer_pair, SCALAR_CEIL_DIV, 0},

@@ -184,9 +184,9 @@ static sema_value build_position(sema_state *sema, const sema_call *call) {
 }
 
 #define REDUCTION(name, build, code)                                                               \
-    { name, "n", "tile, .axis = k", "axis ", build, code, SEMA_TILES }
+    {name, "n", "tile, .axis = k", "axis ", build, code, SEMA_TILES}
 #define SCAN(name, code)                                                                           \
-    { name, "n", "tile, .axis = k", "axis reverse ", build_standard, code, SEMA_TILES }
+    {name, "n", "tile, .axis = k", "axis reverse ", build_standard, code, SEMA_TILES}
 
 const sema_builtin sema_reduce_builtins[] = {
     {"max", "n|n", "a, b) or max(tile, .axis = k", "axis ", build_extreme, SCALAR_MAX, 0},

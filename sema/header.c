@@ -16,10 +16,8 @@ typedef struct {
     bool is_given, is_faulty;
 } grid_counts;
 
-static void require(sema_state *sema, ir_value *condition, source_span span, const char *format,
-                    ...) DIAGNOSTICS_FORMAT(4);
-
 // What can never hold is an error now, unless another alternative may run instead.
+[[gnu::format(printf, 4, 5)]]
 static void require(sema_state *sema, ir_value *condition, source_span span, const char *format,
                     ...) {
     if (ir_equals(condition, 1))

@@ -129,11 +129,11 @@ typedef struct {
 
 // state.c
 // Reports an error with the chain of calls that led to it. Text after a newline is the hint.
-sema_value sema_error(sema_state *sema, source_span span, const char *format, ...)
-    DIAGNOSTICS_FORMAT(3);
+[[gnu::format(printf, 3, 4)]]
+sema_value sema_error(sema_state *sema, source_span span, const char *format, ...);
 // The same for a limit, after which nothing more is compiled.
-sema_value sema_stop(sema_state *sema, source_span span, const char *format, ...)
-    DIAGNOSTICS_FORMAT(3);
+[[gnu::format(printf, 3, 4)]]
+sema_value sema_stop(sema_state *sema, source_span span, const char *format, ...);
 void sema_note_instance(sema_state *sema);
 // "\ndid you mean ...?" or "".
 const char *sema_suggestion(sema_state *sema, const diagnostics_spelling *spelling);

@@ -4,14 +4,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define SIGNED(text, type)                                                                         \
-    { .name = (text), .scalar = (type) }
-#define UNSIGNED(text, type)                                                                       \
-    { .name = (text), .scalar = (type), .is_unsigned = true }
-#define STORED(text, type)                                                                         \
-    { .name = (text), .scalar = (type), .is_storage_only = true }
+#define SIGNED(text, type) {.name = (text), .scalar = (type)}
+#define UNSIGNED(text, type) {.name = (text), .scalar = (type), .is_unsigned = true}
+#define STORED(text, type) {.name = (text), .scalar = (type), .is_storage_only = true}
 #define FIELD(text, bits, sign)                                                                    \
-    { .name = (text), .scalar = SCALAR_I8, .is_unsigned = !(sign), .field_bits = (bits) }
+    {.name = (text), .scalar = SCALAR_I8, .is_unsigned = !(sign), .field_bits = (bits)}
 
 const sema_element sema_bool = UNSIGNED("bool", SCALAR_I1);
 const sema_element sema_i8 = SIGNED("i8", SCALAR_I8), sema_u8 = UNSIGNED("u8", SCALAR_I8);

@@ -67,7 +67,8 @@ static const sim_tensor *nearest_tensor(const sim_machine *machine, uint64_t add
     return nearest;
 }
 
-static _Noreturn void outside(sim_machine *machine, const sim_access *access, uint64_t address) {
+[[noreturn]]
+static void outside(sim_machine *machine, const sim_access *access, uint64_t address) {
     const char *name = sim_access_name(access->op);
     const sim_tensor *tensor = access->tensor ? access->tensor : nearest_tensor(machine, address);
     if (!tensor)

@@ -16,9 +16,9 @@ static const char *number_text(sim_machine *machine, const ir_op *op, const sim_
                      : sim_text(machine, "%" PRIu64, bits);
 }
 
-static _Noreturn void undefined_arithmetic(sim_machine *machine, const ir_op *op,
-                                           const sim_value *operands, bool is_signed, int64_t lane,
-                                           const char *problem) {
+[[noreturn]]
+static void undefined_arithmetic(sim_machine *machine, const ir_op *op, const sim_value *operands,
+                                 bool is_signed, int64_t lane, const char *problem) {
     const char *numbers = number_text(machine, op, &operands[0], is_signed, lane);
     if (op->operands.count > 1)
         numbers = sim_text(machine, "%s and %s", numbers,

@@ -13,10 +13,10 @@ typedef struct sim_buffer {
     int size_class;
     int held; // references to other buffers, at the start of `data`
     int64_t references;
-    _Alignas(SMALLEST_BYTES) char data[];
+    alignas(SMALLEST_BYTES) char data[];
 } sim_buffer;
-_Static_assert(offsetof(sim_buffer, data) - offsetof(sim_buffer, references) == sizeof(int64_t),
-               "sim_references finds the count");
+static_assert(offsetof(sim_buffer, data) - offsetof(sim_buffer, references) == sizeof(int64_t),
+              "sim_references finds the count");
 
 static sim_buffer *header_of(const void *data) {
     return (sim_buffer *)((const char *)data - offsetof(sim_buffer, data));

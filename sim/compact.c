@@ -1,6 +1,8 @@
 // Makes, moves and expands compact tiles.
 #include "sim/compact.h"
 
+#include <stdckdint.h>
+
 #include "sim/box.h"
 
 // Shorter rows are faster lane by lane.
@@ -77,8 +79,7 @@ static int64_t count_distinct_lanes(const ir_value *tile) {
 
 // False if the offset's bytes overflow or the address wraps, which is left to the lanewise op.
 static bool moves(uint64_t address, int64_t offset, int unit, uint64_t *moved) {
-    return !__builtin_mul_overflow(offset, unit, &offset) &&
-           !__builtin_add_overflow(address, offset, moved);
+    return !ckd_mul(&offset, offset, unit) && !ckd_add(moved, address, offset);
 }
 
 // The lanes of a row lie between its ends, so they overflow only if an end does.

@@ -85,8 +85,8 @@ SIM_SPECIALIZED static void offset_or_select(const ir_op *op, sim_value *result,
 }
 
 // Not inlined, so that no arithmetic moves past a change of the rounding mode.
-__attribute__((noinline)) static void compute(const ir_op *op, sim_value *result,
-                                              const sim_value *operands) {
+[[gnu::noinline]]
+static void compute(const ir_op *op, sim_value *result, const sim_value *operands) {
     scalar_type type = ir_operand(op, 0)->type->element;
     if (op->code == IR_SELECT || op->code == IR_OFFSET)
         offset_or_select(op, result, operands);

@@ -140,24 +140,25 @@ static inline bool sim_is_undefined(const sim_value *value, int64_t lane) {
      : (bytes) == 2 ? function(2, __VA_ARGS__)                                                     \
      : (bytes) == 4 ? function(4, __VA_ARGS__)                                                     \
                     : function(8, __VA_ARGS__))
-#define SIM_SPECIALIZED __attribute__((flatten))
+#define SIM_SPECIALIZED [[gnu::flatten]]
 
 // Ends the launch with a message about the current op.
-_Noreturn void sim_fault(sim_machine *machine, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3), noreturn]]
+void sim_fault(sim_machine *machine, const char *format, ...);
 // The first undefined lane among those that `mask` leaves on, or -1. `mask` may be NULL.
 int64_t sim_first_undefined(const sim_value *value, const uint8_t *mask);
 // `role` says what the value is for, as in "the divisor".
-_Noreturn void sim_fault_undefined(sim_machine *machine, const sim_value *value,
-                                   const ir_type *type, int64_t lane, const char *role);
+[[noreturn]]
+void sim_fault_undefined(sim_machine *machine, const sim_value *value, const ir_type *type,
+                         int64_t lane, const char *role);
 void sim_require_defined(sim_machine *machine, const sim_value *value, const ir_type *type,
                          const char *role);
 // The same for an operand; gives its first lane.
 uint64_t sim_defined_operand(sim_machine *machine, const ir_op *op, int index, const char *role);
 
 // Parts of a message. They last until the launch ends.
-const char *sim_text(sim_machine *machine, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+const char *sim_text(sim_machine *machine, const char *format, ...);
 const char *sim_list_text(sim_machine *machine, const int64_t *numbers, int count);
 // " in lane [1, 2]", or nothing for a scalar.
 const char *sim_lane_text(sim_machine *machine, const ir_type *type, int64_t lane);

@@ -27,7 +27,7 @@ typedef void product_function(product_shape shape, void *result, const void *a, 
         for (int64_t row = 0; row < shape.rows; row += has_patches ? PATCH_ROWS : 1) {             \
             const element *a = (const element *)left + row * depth, *b = right;                    \
             const element *c = (const element *)addend + row * columns;                            \
-            __typeof__(element) *restrict d = (__typeof__(element) *)result + row * columns;       \
+            typeof(element) *restrict d = (typeof(element) *)result + row * columns;               \
             if (!has_patches) {                                                                    \
                 memcpy(d, c, columns * sizeof *d);                                                 \
                 for (int64_t k = 0; k < depth; k++)                                                \
@@ -57,7 +57,7 @@ DEFINE_PRODUCT(multiply_f32_avx2, float, AVX2_BYTES, target("avx2"))
 DEFINE_PRODUCT(multiply_f64_avx2, double, AVX2_BYTES, target("avx2"))
 #endif
 
-static product_function *product_of(scalar_type type, __attribute__((unused)) int64_t columns) {
+static product_function *product_of(scalar_type type, [[maybe_unused]] int64_t columns) {
 #ifdef __x86_64__
     if (columns * scalar_bytes(type) >= PATCH_VECTORS * AVX2_BYTES &&
         __builtin_cpu_supports("avx2"))

@@ -22,8 +22,9 @@ static int64_t assumed_number(const sim_machine *machine, const ir_op *op, int64
                          sim_operand_lane(machine, op, 0, lane));
 }
 
-static _Noreturn void false_assumption(sim_machine *machine, const ir_op *op, int64_t lane,
-                                       const char *claim) {
+[[noreturn]]
+static void false_assumption(sim_machine *machine, const ir_op *op, int64_t lane,
+                             const char *claim) {
     const ir_type *type = ir_result(op)->type;
     int64_t number = assumed_number(machine, op, lane);
     const char *subject = type->is_pointer || type->kind != IR_TYPE_TILE

@@ -82,7 +82,8 @@ typedef struct {
     uint64_t address;
 } visit;
 
-static _Noreturn void report(const visit *at, const record *past) {
+[[noreturn]]
+static void report(const visit *at, const record *past) {
     sim_machine *machine = at->machine;
     const char *element = sim_element_text(machine, at->tensor, at->address);
     const ir_op *op = at->access->op, *other = op_of(machine, past);

@@ -4,6 +4,7 @@
 #include "sim/ops.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 
 // The part of a tile that lies inside the tensor. For a gather view it is one row, which then moves
 // along the sparse axis.
@@ -77,8 +78,8 @@ void sim_run_view_shape(sim_machine *machine, const ir_op *op) {
     }
 }
 
-static _Noreturn void bad_axis(sim_machine *machine, const window *tile, int axis,
-                               const char *problem) {
+[[noreturn]]
+static void bad_axis(sim_machine *machine, const window *tile, int axis, const char *problem) {
     const sim_view *view = tile->view;
     int rank = tile->box.rank;
     sim_fault(machine, "%s %s, on axis %d of a view with shape [%s] and strides [%s]",
@@ -91,8 +92,8 @@ static _Noreturn void bad_axis(sim_machine *machine, const window *tile, int axi
 static uint64_t moved(sim_machine *machine, const window *tile, uint64_t address, int axis,
                       int64_t count) {
     int64_t bytes;
-    if (__builtin_mul_overflow(count, tile->view->strides[axis], &bytes) ||
-        __builtin_mul_overflow(bytes, tile->access.element_bytes, &bytes))
+    if (ckd_mul(&bytes, count, tile->view->strides[axis]) ||
+        ckd_mul(&bytes, bytes, tile->access.element_bytes))
         bad_axis(machine, tile, axis, "has an offset that overflows");
     return address + bytes;
 }
@@ -101,8 +102,8 @@ static bool is_promised_inside(const window *tile, int tile_axis) {
     return tile->access.op->attributes.in_bounds >> tile_axis & 1;
 }
 
-static _Noreturn void not_in_bounds(sim_machine *machine, const window *tile, int axis,
-                                    int64_t position) {
+[[noreturn]]
+static void not_in_bounds(sim_machine *machine, const window *tile, int axis, int64_t position) {
     bad_axis(machine, tile, axis,
              sim_text(machine, "is marked in bounds, but reaches position %" PRId64, position));
 }
@@ -177,8 +178,8 @@ static void touch_row(sim_machine *machine, window *tile, uint64_t address) {
     uint64_t last = address;
     bool wraps = false;
     for (int axis = 0; axis < box->rank; axis++) {
-        wraps |= __builtin_add_overflow(
-            last, (box->sizes[axis] - 1) * box->from[axis] * tile->access.element_bytes, &last);
+        wraps |= ckd_add(&last, last,
+                         (box->sizes[axis] - 1) * box->from[axis] * tile->access.element_bytes);
         if (box->from[axis] == 1 && box->sizes[axis] > 1)
             run_axis = axis;
     }

@@ -1,7 +1,6 @@
 // Arenas as chains of chunks. Small arenas all use one size, so that malloc recycles them whole.
 #include "support/arena.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -9,10 +8,10 @@ enum { SMALL_CHUNK_BYTES = 8192, GROWTH_DIVISOR = 32 };
 
 typedef struct arena_chunk {
     struct arena_chunk *previous;
-    _Alignas(ARENA_ALIGNMENT) char data[];
+    alignas(ARENA_ALIGNMENT) char data[];
 } chunk;
 
-_Thread_local jmp_buf *arena_escape;
+thread_local jmp_buf *arena_escape;
 
 static void *checked(void *allocation) {
     if (!allocation && arena_escape)

@@ -27,7 +27,7 @@ typedef struct arena {
 } arena;
 
 // Running out of memory jumps here if this is set, and otherwise ends the process.
-extern _Thread_local jmp_buf *arena_escape;
+extern thread_local jmp_buf *arena_escape;
 
 // A child dies with its parent, unless it was destroyed earlier. The parent may be NULL.
 arena *arena_create(arena *parent);
@@ -58,7 +58,8 @@ static inline void *arena_allocate(arena *memory, size_t bytes) {
 void *arena_copy(arena *memory, const void *data, size_t bytes);
 // A copy of `kept` bytes, at the start of `bytes` that are otherwise not zeroed.
 void *arena_enlarge(arena *memory, const void *data, size_t kept, size_t bytes);
-char *arena_format(arena *memory, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]]
+char *arena_format(arena *memory, const char *format, ...);
 char *arena_vformat(arena *memory, const char *format, va_list arguments);
 
 #define ARENA_ARRAY(memory, type, count)                                                           \

@@ -2,7 +2,6 @@
 #ifndef SUPPORT_DIAGNOSTICS_H
 #define SUPPORT_DIAGNOSTICS_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "support/map.h"
@@ -20,17 +19,16 @@ typedef struct diagnostics {
     map reported;
 } diagnostics;
 
-#define DIAGNOSTICS_FORMAT(index) __attribute__((format(printf, index, (index) + 1)))
-
 // Only the first error at a span is shown, so an unrolled loop or a second instance adds nothing.
 // A span with no file prints as "error: text".
-void diagnostics_error(diagnostics *report, source_span span, const char *format, ...)
-    DIAGNOSTICS_FORMAT(3);
+[[gnu::format(printf, 3, 4)]]
+void diagnostics_error(diagnostics *report, source_span span, const char *format, ...);
 bool diagnostics_has_error_at(const diagnostics *report, source_span span);
 // These two add to the last error.
-void diagnostics_note(diagnostics *report, source_span span, const char *format, ...)
-    DIAGNOSTICS_FORMAT(3);
-void diagnostics_hint(diagnostics *report, const char *format, ...) DIAGNOSTICS_FORMAT(2);
+[[gnu::format(printf, 3, 4)]]
+void diagnostics_note(diagnostics *report, source_span span, const char *format, ...);
+[[gnu::format(printf, 2, 3)]]
+void diagnostics_hint(diagnostics *report, const char *format, ...);
 
 // Finds the candidate nearest to a misspelt name. Zero it, set `wanted`, and offer each candidate.
 typedef struct {

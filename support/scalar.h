@@ -5,7 +5,6 @@
 #define SUPPORT_SCALAR_H
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 

@@ -17,18 +17,18 @@
 // Makes room for this many more items.
 #define VECTOR_RESERVE(memory, vector, more)                                                       \
     ((vector)->items = vector_reserve(memory, (vector)->items, (vector)->count, more,              \
-                                      &(vector)->capacity, sizeof(__typeof__(*(vector)->items))))
+                                      &(vector)->capacity, sizeof(typeof(*(vector)->items))))
 
 #define VECTOR_PUSH(memory, vector, ...)                                                           \
     do {                                                                                           \
-        __typeof__(*(vector)->items) pushed = __VA_ARGS__;                                         \
+        typeof(*(vector)->items) pushed = __VA_ARGS__;                                             \
         VECTOR_RESERVE(memory, vector, 1);                                                         \
         (vector)->items[(vector)->count++] = pushed;                                               \
     } while (0)
 
 // Runs the body with `item` pointing at each element in turn.
 #define VECTOR_EACH(item, vector)                                                                  \
-    for (__typeof__(*(vector).items) *item = (vector).items;                                       \
+    for (typeof(*(vector).items) *item = (vector).items;                                           \
          item && item < (vector).items + (vector).count; item++)
 
 static inline void *vector_reserve(arena *memory, void *items, int count, int more, int *capacity,

@@ -30,7 +30,7 @@ config.excludes = ["Inputs", "harness", "lit.cfg.py", "replay", "run.py"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test")
 
-folders = [build / "bin", toolchain / "bin", toolchain / "cuda/bin", "/usr/lib/llvm-19/bin"]
+folders = [build / "bin", toolchain / "bin", toolchain / "cuda/bin", "/usr/lib/llvm-22/bin"]
 path = os.pathsep.join([*map(str, folders), os.environ["PATH"]])
 device = os.environ.get("CTILE_DEVICE") or ("gpu" if has_gpu() else "sim")
 config.environment.update(

@@ -91,7 +91,8 @@ static void get_region(cursor *in, ir_block *block, int depth) {
 
 // Reads all of an op but its regions, and gives their number. The layout stays off the stack while
 // regions nest.
-static __attribute__((noinline)) int get_head(cursor *in, ir_op *op) {
+[[gnu::noinline]]
+static int get_head(cursor *in, ir_op *op) {
     ir_layout layout;
     ir_layout_read(op->code, &layout);
     for (int left = counts_results(&layout) ? get_count(in) : layout.results.count; left; left--)

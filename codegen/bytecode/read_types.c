@@ -1,4 +1,6 @@
 // Reads the type table's entries.
+#include <stdckdint.h>
+
 #include "codegen/bytecode/reader.h"
 
 // What a type may be where it is used. Each holds only earlier ones, so types cannot form a cycle.
@@ -125,7 +127,7 @@ void get_parameters(cursor *in, ir_function *function) {
     open_entry(in, get_index(in, &state->types), FUNCTION, &entry);
     int count = get_count(&entry);
     // Functions share types, so a small file could otherwise ask for any number of values.
-    if (__builtin_sub_overflow(state->parameter_budget, count, &state->parameter_budget))
+    if (ckd_sub(&state->parameter_budget, state->parameter_budget, count))
         reader_fail(in, "the functions have far more parameters than the file has bytes");
     for (int i = 0; i < count; i++)
         ir_add_argument(&function->body, get_type(&entry));

@@ -38,8 +38,8 @@ struct reader {
     cursor next_places; // of the function being read
 };
 
-_Noreturn void reader_fail(const cursor *in, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3), noreturn]]
+void reader_fail(const cursor *in, const char *format, ...);
 
 // Splits off the next `size` bytes.
 cursor get_bytes(cursor *in, uint64_t size);

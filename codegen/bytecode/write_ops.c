@@ -104,8 +104,8 @@ static void put_field(writer *state, buffer *out, const ir_op *op, const ir_layo
     case IR_FIELD_IDENTITIES: put_identities(state, out, op); break;
     case IR_FIELD_HINTS:
         put_hints(state, out, 0,
-                  (int[HINT_COUNT]){
-                      [HINT_NO_TMA] = attributes->no_tma, [HINT_LATENCY] = attributes->latency});
+                  (int[HINT_COUNT]){[HINT_NO_TMA] = attributes->no_tma,
+                                    [HINT_LATENCY] = attributes->latency});
         break;
     case IR_FIELD_IN_BOUNDS:
         put_varint(out, ir_layout_indices(layout)->count);

@@ -1,5 +1,6 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(add C)
+set(CMAKE_C_STANDARD 23)
 
 find_package(ctile REQUIRED)
 

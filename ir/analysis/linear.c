@@ -1,6 +1,8 @@
 // Arithmetic on linear forms, and turning them back into ops.
 #include "ir/analysis/linear.h"
 
+#include <stdckdint.h>
+
 linear linear_constant(int64_t constant) {
     linear form;
     form.constant = constant;
@@ -19,9 +21,8 @@ void linear_add_term(linear *sum, linear_term term) {
         at++;
     linear_term *place = &sum->terms[at];
     if (at < sum->count && order_of(place) == order_of(&term)) {
-        sum->is_lost |=
-            __builtin_add_overflow(place->coefficient, term.coefficient, &place->coefficient) ||
-            place->coefficient == INT64_MIN;
+        sum->is_lost |= ckd_add(&place->coefficient, place->coefficient, term.coefficient) ||
+                        place->coefficient == INT64_MIN;
         if (!place->coefficient)
             memmove(place, place + 1, (--sum->count - at) * sizeof *place);
     } else if (sum->count == LINEAR_MAX_TERMS || term.coefficient == INT64_MIN) {
@@ -54,16 +55,16 @@ int64_t linear_take_lanes(linear *form, int axis) {
 }
 
 void linear_add_constant(linear *sum, int64_t constant) {
-    sum->is_lost |= __builtin_add_overflow(sum->constant, constant, &sum->constant);
+    sum->is_lost |= ckd_add(&sum->constant, sum->constant, constant);
 }
 
 void linear_add(linear *sum, const linear *form, int64_t scale) {
     int64_t constant;
-    sum->is_lost |= __builtin_mul_overflow(form->constant, scale, &constant) || form->is_lost;
+    sum->is_lost |= ckd_mul(&constant, form->constant, scale) || form->is_lost;
     linear_add_constant(sum, constant);
     for (int i = 0; i < form->count; i++) {
         linear_term term = form->terms[i];
-        sum->is_lost |= __builtin_mul_overflow(term.coefficient, scale, &term.coefficient);
+        sum->is_lost |= ckd_mul(&term.coefficient, term.coefficient, scale);
         linear_add_term(sum, term);
     }
 }
@@ -195,8 +196,7 @@ static int64_t plain_divisor(const linear *form) {
     for (int i = 0; i < form->count && divisor != 1; i++) {
         const linear_term *term = &form->terms[i];
         int64_t step;
-        if (!term->atom ||
-            __builtin_mul_overflow(term->coefficient, value_divisor(term->atom), &step))
+        if (!term->atom || ckd_mul(&step, term->coefficient, value_divisor(term->atom)))
             step = term->coefficient;
         divisor = greatest_common_divisor(divisor, step);
     }

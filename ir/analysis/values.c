@@ -1,5 +1,7 @@
 // The linear form, range and divisor of each integer value, worked out on demand and cached.
 // Nothing here depends on where a value is used, so no fact can outlive a branch or a loop.
+#include <stdckdint.h>
+
 #include "ir/analysis/linear.h"
 #include "ir/plan.h"
 
@@ -136,11 +138,11 @@ static bounds either(bounds x, bounds y) {
 
 static bounds product_bounds(bounds x, bounds y, bounds unknown) {
     int64_t corners[4], divisor;
-    bool wraps = __builtin_mul_overflow(x.range.low, y.range.low, &corners[0]) ||
-                 __builtin_mul_overflow(x.range.low, y.range.high, &corners[1]) ||
-                 __builtin_mul_overflow(x.range.high, y.range.low, &corners[2]) ||
-                 __builtin_mul_overflow(x.range.high, y.range.high, &corners[3]) ||
-                 __builtin_mul_overflow(x.divisor, y.divisor, &divisor);
+    bool wraps = ckd_mul(&corners[0], x.range.low, y.range.low) ||
+                 ckd_mul(&corners[1], x.range.low, y.range.high) ||
+                 ckd_mul(&corners[2], x.range.high, y.range.low) ||
+                 ckd_mul(&corners[3], x.range.high, y.range.high) ||
+                 ckd_mul(&divisor, x.divisor, y.divisor);
     if (!wraps) {
         interval range = {least(least(corners[0], corners[1]), least(corners[2], corners[3])),
                           most(most(corners[0], corners[1]), most(corners[2], corners[3]))};
@@ -308,7 +310,8 @@ static knowledge *learn(ir_value *value, bool look_inside) {
     return learned;
 }
 
-__attribute__((noinline)) static const knowledge *learn_and_keep(ir_value *value) {
+[[gnu::noinline]]
+static const knowledge *learn_and_keep(ir_value *value) {
     ir_function *function = value->block->function;
     if (!function->analysis)
         function->analysis = ARENA_NEW(function->scratch, struct facts);

@@ -46,7 +46,7 @@ static bool is_neutral(const ir_op *op, const edge *x, scalar_type element) {
     case SCALAR_MAX:
         if (x->is_least)
             return true;
-        // fall through
+        [[fallthrough]];
     case SCALAR_ADD:
     case SCALAR_SUB:
     case SCALAR_OR:

@@ -57,7 +57,7 @@ ir_pass pass_forward_scans;
 ir_pass pass_define_arithmetic;
 
 // For --explain, on the place that `builder` is at.
-void pass_remark(pass_context *context, const ir_builder *builder, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+[[gnu::format(printf, 3, 4)]]
+void pass_remark(pass_context *context, const ir_builder *builder, const char *format, ...);
 
 #endif

@@ -9,7 +9,7 @@ shift
 mkdir -p build/fuzz/findings
 
 for target; do
-    make --silent --jobs="$(nproc)" BUILD=build/fuzz CC=clang "build/fuzz/fuzzers/$target" \
+    make --silent --jobs="$(nproc)" BUILD=build/fuzz CC=clang-22 "build/fuzz/fuzzers/$target" \
         CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
     corpus=build/fuzz/corpus/$target
     .toolchain/bin/python -B test/fuzz/seeds.py "$target" "$corpus"

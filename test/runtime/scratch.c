@@ -30,7 +30,7 @@ static void from_the_pool(void) {
 }
 
 static void under_capture(void) {
-    _Alignas(256) static char workspace[2048];
+    alignas(256) static char workspace[2048];
     struct CUstream_st first = {&mock.primary[0], true}, second = first;
     SUCCEEDS(staged_launch(&first, 256));
     EXPECT(ran("general"));

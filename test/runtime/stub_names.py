@@ -10,9 +10,9 @@ from pathlib import Path
 
 COMPILERS = [
     ["cc", "-xc", "-std=c99"],
-    ["cc", "-xc", "-std=gnu2x", "-D_GNU_SOURCE"],
+    ["cc", "-xc", "-std=gnu23", "-D_GNU_SOURCE"],
     ["c++", "-xc++", "-std=c++11"],
-    ["c++", "-xc++", "-std=gnu++20"],
+    ["c++", "-xc++", "-std=gnu++26"],
 ]
 # Keywords and predefined names, which no header need mention.
 UNDECLARED = """and_eq not_eq or_eq xor_eq co_await co_yield dynamic_cast reinterpret_cast char8_t

@@ -21,7 +21,7 @@ static void on_the_simulator(int number) {
 }
 
 static void on_the_mock(int number, int round) {
-    _Alignas(256) char workspace[256];
+    alignas(256) char workspace[256];
     struct CUstream_st stream = {&mock.primary[number % 2], .is_capturing = round % 2};
     SUCCEEDS(ctile_set_workspace(&stream, workspace, sizeof workspace));
     SUCCEEDS(staged_launch(&stream, stream.is_capturing ? 10 : 100 * round + 2));

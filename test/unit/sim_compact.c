@@ -89,7 +89,7 @@ int main(void) {
     for (unsigned seed = 0; seed < 20000; seed++) {
         expands = true;
         sim_report expected = run_random_kernel(seed);
-        __typeof__(memory) expected_memory = memory;
+        typeof(memory) expected_memory = memory;
         expands = false;
         sim_report found = run_random_kernel(seed);
         check_at(__LINE__, !strcmp(found.message, expected.message), found.message);

@@ -13,7 +13,7 @@ struct CUkern_st {
 mock_state mock = {
     .device_count = 1, .architectures = {90, 90, 90, 90}, .primary = {{0}, {1}, {2}, {3}}};
 
-static _Thread_local struct {
+static thread_local struct {
     CUcontext context;
     CUstreamCaptureMode mode;
     int calls, launches;

@@ -1,6 +1,5 @@
 // A stand-in for libcuda.so.1, which runs nothing and remembers what it was asked.
 #include <cuda.h>
-#include <stdbool.h>
 
 enum { MOCK_MAX_DEVICES = 4 };
 

@@ -16,7 +16,7 @@ enum { X, Y, FLAG, TENSOR_COUNT };
 
 // One after another, so that an access past the end of one tensor lands in the next.
 static struct {
-    _Alignas(16) int32_t x[32];
+    alignas(16) int32_t x[32];
     int32_t y[256], flag[1];
 } memory;
 
