@@ -183,10 +183,12 @@ static sema_value read_target(sema_state *sema, const sema_call *call, sema_valu
         return SEMA_FAILED;
     const ir_view *base = place.lanes.view;
     ir_value *pad = pad_of(sema, &place, call), *value = NULL;
-    if (pad && base->kind == IR_VIEW_TENSOR)
+    if (pad && base->kind == IR_VIEW_TENSOR) {
         value = emit(sema, &place, IR_READ, pad, NULL);
-    else if (pad && (value = base->compute(base->closure, &place.lanes)))
-        value = select_pad(sema, &place, value, pad);
+    } else if (pad) {
+        value = base->compute(base->closure, &place.lanes);
+        value = value ? select_pad(sema, &place, value, pad) : NULL;
+    }
     return value ? sema_number_of(target.element, value, call->span) : SEMA_FAILED;
 }
 

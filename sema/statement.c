@@ -232,11 +232,13 @@ sema_value sema_execute_body(sema_state *sema) {
     sema_frame *frame = sema->frame;
     const ast_node *node = frame->node, *type = node->kind == AST_HELPER ? node->type : NULL;
     if (!type || ast_is_named(type, "void") ||
-        (ast_is_named(type, "auto") && !(node->flags & AST_RETURNS)))
+        (ast_is_named(type, "auto") && !(node->flags & AST_RETURNS))) {
         frame->result_type = SEMA_NOTHING;
-    else if (!ast_is_named(type, "auto") &&
-             !(frame->result_type = sema_value_type(sema, type)).kind)
-        return SEMA_FAILED;
+    } else if (!ast_is_named(type, "auto")) {
+        frame->result_type = sema_value_type(sema, type);
+        if (!frame->result_type.kind)
+            return SEMA_FAILED;
+    }
     int error_count = sema->report->error_count;
     frame->returned = sema_flag_create(sema);
     frame->result = sema_variable_create(sema, initial_result(sema));

@@ -118,9 +118,11 @@ static tuning_settings copy_of_best(const search *self) {
 static driver_status try_combinations(search *self) {
     const sema_export *export = self->best.instance;
     int64_t count = 1;
-    VECTOR_EACH (site, export->tune_sites)
-        if ((count *= site->candidates.count) > MAX_COMBINATIONS)
+    VECTOR_EACH (site, export->tune_sites) {
+        count *= site->candidates.count;
+        if (count > MAX_COMBINATIONS)
             return DRIVER_OK;
+    }
     for (int combination = 0; combination < count; combination++) {
         tuning_settings settings = copy_of_best(self);
         for (int i = 0, rest = combination; i < export->tune_sites.count; i++) {

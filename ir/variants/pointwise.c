@@ -232,7 +232,8 @@ static void **slot_for(translator *self, const ir_value *value, placement places
 // Gives the smallest tile that broadcasts to the new block's, or NULL.
 static ir_value *translate(translator *self, ir_value *value, placement places) {
     ir_value *known = ir_mapped(self->rewriter, value);
-    if (known || (known = *slot_for(self, value, places)))
+    known = known ? known : *slot_for(self, value, places);
+    if (known)
         return known;
     known = ++self->depth < DEEPEST_CHAIN ? translate_anew(self, value, places) : NULL;
     self->depth--;

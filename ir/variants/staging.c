@@ -118,7 +118,7 @@ static void add_staged(variant_maker *maker, ir_variant *variant, ir_lowered *co
     stager self = {maker, variant, variant_bind(maker, code->kernel, &maker->arguments),
                    copy_arguments(maker), copy_arguments(maker)};
     for (int i = 0; i < variant_argument_count(maker); i++)
-        if (usages[i].is_boxed_factor)
+        if (usages[i].tensor && usages[i].is_boxed_factor)
             stage_factor(&self, &usages[i], layout);
     ir_rewriter header = variant_bind(maker, code->kernel, &self.tested);
     variant_add_tests(variant, &header, code);

@@ -5,6 +5,8 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     arena *memory = arena_create(NULL);
     FILE *file = fopen(fuzz_file(data, size), "rb");
+    if (!file)
+        abort();
     npy_array array;
     if (!npy_read(memory, file, &array)) {
         npy_write_header(stdout, &array);

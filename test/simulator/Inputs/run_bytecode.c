@@ -20,6 +20,7 @@ static ctile_status fail(ctile_status status, const char *format, ...) {
 }
 
 // For the next run, whose first tensor is its output. The strides are in bytes.
+// NOLINTBEGIN(misc-use-internal-linkage): Python calls these.
 void add_tensor(void *base, int element_bytes, int rank, const int64_t *shape,
                 const int64_t *strides) {
     ctile_region *region = &regions[region_count++];
@@ -49,3 +50,4 @@ const char *run(const void *code, int size, const char *name, const uint32_t *gr
     fflush(stdout);
     return failed ? message : NULL;
 }
+// NOLINTEND(misc-use-internal-linkage)
